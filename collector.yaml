@@ -1,0 +1,30 @@
+# Takes OTLP on localhost, redacts it, looks for failures, and keeps everything in local files.
+receivers:
+  otlp:
+    protocols:
+      grpc:
+        endpoint: localhost:4317
+      http:
+        endpoint: localhost:4318
+
+processors:
+  redact:
+  detect:
+    notify: [file/alerts]
+
+exporters:
+  file:
+    path: ./agentcol-output/telemetry.jsonl
+  file/alerts:
+    path: ./agentcol-output/alerts.jsonl
+
+service:
+  pipelines:
+    traces:
+      receivers: [otlp]
+      processors: [redact, detect]
+      exporters: [file]
+    logs:
+      receivers: [otlp]
+      processors: [redact, detect]
+      exporters: [file]

@@ -1,0 +1,38 @@
+import { closest, distance } from "fastest-levenshtein";
+
+export type Path = readonly PropertyKey[];
+
+export interface Location {
+  readonly file: string;
+  readonly line: number;
+}
+
+/** One thing wrong with a config. Its message names keys and never quotes a value, which may be a secret. */
+export interface Problem extends Location {
+  readonly path: Path;
+  readonly message: string;
+}
+
+export class ConfigError extends Error {
+  constructor(readonly problems: readonly Problem[]) {
+    super(
+      problems
+        .toSorted((a, b) => a.line - b.line)
+        .map(formatProblem)
+        .join("\n"),
+    );
+  }
+}
+
+export function formatProblem({ file, line, path, message }: Problem): string {
+  const where = path.map((key, index) => (typeof key === "number" ? `[${key}]` : `${index ? "." : ""}${String(key)}`));
+  return [`${file}:${line}`, where.join(""), message].filter(Boolean).join(": ");
+}
+
+/** The likely fix for a name that is not among `known`. */
+export function suggest(name: string, known: readonly string[]): string {
+  if (known.length === 0) return "none is available here";
+  const nearest = closest(name, known);
+  const near = distance(name, nearest) <= Math.max(2, name.length / 3);
+  return near ? `did you mean "${nearest}"?` : `use one of: ${known.join(", ")}`;
+}

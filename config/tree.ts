@@ -1,0 +1,87 @@
+import { isAlias, isMap, isScalar, isSeq, LineCounter, type Node, parseDocument } from "yaml";
+import { ConfigError, type Location, type Path, type Problem } from "./problems.js";
+import { type Environment, substitute } from "./substitute.js";
+
+/** A config value that remembers where it was written. */
+export type Tree = Location &
+  (
+    | { readonly kind: "map"; readonly entries: Map<string, Tree> }
+    | { readonly kind: "list"; readonly elements: Tree[] }
+    | { readonly kind: "scalar"; readonly value: unknown; readonly text: string | undefined }
+  );
+
+export interface Findings {
+  readonly errors: Problem[];
+  readonly warnings: Problem[];
+}
+
+/** Aliases can multiply a small file; real configs stay far below this. */
+const MAX_NODES = 1_000_000;
+const GROUPED_INTEGER = /^[-+]?\d+(_\d+)+$/;
+
+/** Reads one YAML file and expands its references. Throws `ConfigError` if it is not YAML. */
+export function readTree(file: string, yaml: string, environment: Environment, findings: Findings): Tree {
+  const lineCounter = new LineCounter();
+  const document = parseDocument(yaml, { lineCounter, prettyErrors: false });
+  const locate = (offset = 0): Location => ({ file, line: lineCounter.linePos(offset).line || 1 });
+  if (document.errors.length > 0) {
+    throw new ConfigError(document.errors.map(({ pos, message }) => ({ ...locate(pos[0]), path: [], message })));
+  }
+  let nodes = 0;
+
+  function convert(node: unknown, path: Path, at: Location): Tree {
+    const fail = (message: string) => new ConfigError([{ ...at, path: path.slice(0, 4), message }]);
+    if (++nodes > MAX_NODES || path.length > 100) throw fail("aliases make this file too large or too deep");
+    if (isAlias(node)) {
+      const target = node.resolve(document);
+      if (!target) throw fail("this alias names no anchor; quote a value that starts with *");
+      return convert(target, path, at);
+    }
+    if (isSeq<Node>(node)) {
+      const elements = node.items.map((item, index) => convert(item, [...path, index], locate(item.range?.[0])));
+      return { ...at, kind: "list", elements };
+    }
+    if (isMap<Node, unknown>(node)) {
+      const entries = new Map<string, Tree>();
+      for (const { key, value } of node.items) {
+        entries.set(String(key), convert(value, [...path, String(key)], locate(key.range?.[0])));
+      }
+      return { ...at, kind: "map", entries };
+    }
+    if (!isScalar(node) || node.value === null) return { ...at, kind: "scalar", value: null, text: undefined };
+    const { value, source } = node;
+    if (typeof value !== "string") return { ...at, kind: "scalar", value, text: source };
+    if (node.type === "PLAIN" && GROUPED_INTEGER.test(value)) {
+      return { ...at, kind: "scalar", value: Number(value.replaceAll("_", "")), text: value };
+    }
+    const expanded = substitute(value, environment, {
+      error: (message) => findings.errors.push({ ...at, path, message }),
+      warn: (message) => findings.warnings.push({ ...at, path, message }),
+    });
+    return { ...at, kind: "scalar", ...expanded };
+  }
+
+  return convert(document.contents, [], locate());
+}
+
+export function plainValue(tree: Tree): unknown {
+  if (tree.kind === "scalar") return structuredClone(tree.value);
+  if (tree.kind === "list") return tree.elements.map(plainValue);
+  return Object.fromEntries([...tree.entries].map(([key, entry]) => [key, plainValue(entry)]));
+}
+
+/** The deepest node on `path`, and how many of the path's keys lead to it. */
+export function descend(tree: Tree, path: Path): { node: Tree; depth: number } {
+  let node = tree;
+  for (const [depth, key] of path.entries()) {
+    const next =
+      node.kind === "map"
+        ? node.entries.get(String(key))
+        : node.kind === "list"
+          ? node.elements[Number(key)]
+          : undefined;
+    if (!next) return { node, depth };
+    node = next;
+  }
+  return { node, depth: path.length };
+}

@@ -1,0 +1,14 @@
+import { textOf } from "agentcol";
+import type { Signature } from "../signature.js";
+
+export const guardrailBlock: Signature<{ reason: string; empty_answer: boolean | null }> = {
+  name: "guardrail_block",
+  severity: "warning",
+  waitsFor: "nothing",
+  observe(step) {
+    if (!step.guardrail?.blocked) return undefined;
+    const answer = textOf(step.output);
+    return { reason: step.guardrail.reason, empty_answer: answer === undefined ? null : answer.trim() === "" };
+  },
+  judge: ([block]) => block && { summary: `A guardrail blocked a call (${block.reason}).`, evidence: block },
+};

@@ -1,0 +1,23 @@
+#!/usr/bin/env node
+import { readdirSync } from "node:fs";
+import { Command } from "commander";
+import { ConfigError } from "../../config/index.js";
+import { SetupError } from "../component/errors.js";
+
+const program = new Command("agentcol")
+  .description("An OpenTelemetry Collector for LLM and agent traces")
+  .showHelpAfterError();
+
+// Each file in `commands/` adds one command, and imports its heavy parts only when it runs.
+for (const file of readdirSync(new URL("commands", import.meta.url)).filter((name) => name.endsWith(".js"))) {
+  const module = (await import(`./commands/${file}`)) as { default(program: Command): void };
+  module.default(program);
+}
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  if (!(error instanceof ConfigError || error instanceof SetupError)) throw error;
+  console.error(error.message);
+  process.exit(1);
+}

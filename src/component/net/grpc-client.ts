@@ -1,0 +1,118 @@
+import { type ClientHttp2Session, connect, type IncomingHttpHeaders } from "node:http2";
+import { z } from "zod";
+import { address } from "../../../config/index.js";
+import { FRAME_PREFIX_BYTES, framePrefix, GRPC_PATHS } from "../../otlp/grpc.js";
+import type { AnyBatch } from "../../otlp/index.js";
+import { RpcCode, rejectedCountOf, retryDelayOf } from "../../otlp/replies.js";
+import { ExportError } from "../errors.js";
+import type { Receipt } from "../exporter.js";
+import { readBody } from "./body.js";
+import { otlpClientKeys } from "./client-config.js";
+import { CODECS } from "./compression.js";
+import { MAX_REPLY_BYTES } from "./http-client.js";
+
+/** `host:port`. As in the Collector, a scheme before it does not decide whether TLS is used. */
+export const grpcEndpoint = z
+  .string()
+  .transform((text) => text.replace(/^(https?:\/\/|dns:\/\/\/)/, "").replace(/\/$/, ""))
+  .refine((text) => address.safeParse(text).success, 'expected host:port, such as "localhost:4317"');
+
+/** How to talk OTLP over gRPC, wherever to. */
+export const grpcClientConfig = z.strictObject({
+  ...otlpClientKeys,
+  tls: z.strictObject({ insecure: z.boolean().default(false).describe("Send in plain text.") }).prefault({}),
+});
+
+/** Besides OTLP's retryable codes: those that an operator can mend, such as a wrong key or service. */
+const RETRYABLE: ReadonlySet<number> = new Set(
+  (
+    [
+      "CANCELLED",
+      "DEADLINE_EXCEEDED",
+      "ABORTED",
+      "OUT_OF_RANGE",
+      "UNAVAILABLE",
+      "DATA_LOSS",
+      "UNAUTHENTICATED",
+      "PERMISSION_DENIED",
+      "NOT_FOUND",
+      "UNIMPLEMENTED",
+    ] as const
+  ).map((name) => RpcCode[name]),
+);
+
+/** Unary OTLP calls over one HTTP/2 connection, which is opened again whenever it ends. */
+export class OtlpGrpcClient {
+  private session: ClientHttp2Session | undefined;
+
+  constructor(
+    private readonly endpoint: string,
+    private readonly config: z.output<typeof grpcClientConfig>,
+  ) {}
+
+  async send(batch: AnyBatch, abort: AbortSignal): Promise<Receipt> {
+    const { compression, headers } = this.config;
+    const codec = CODECS.get(compression);
+    const message = codec ? await codec.compress(batch.encode()) : batch.encode();
+    const session = this.connection();
+    const stream = session.request(
+      {
+        "user-agent": "agentcol",
+        ...headers,
+        ":method": "POST",
+        ":path": GRPC_PATHS[batch.signal],
+        "content-type": "application/grpc",
+        te: "trailers",
+        ...(codec && { "grpc-encoding": compression }),
+      },
+      { signal: abort },
+    );
+    const status: IncomingHttpHeaders = {};
+    const gather = (received: IncomingHttpHeaders) => Object.assign(status, received);
+    stream.on("response", gather).on("trailers", gather);
+    stream.write(framePrefix(message.length, codec !== undefined));
+    stream.end(message);
+    const reply = await readBody(stream, MAX_REPLY_BYTES).catch((error) => {
+      // The connection may be dead with no sign of it, so the next call takes a new one.
+      session.close();
+      if (status["grpc-status"] === undefined) throw error;
+      return Buffer.alloc(0);
+    });
+    stream.destroy();
+    requireOk(status);
+    return { rejected: reply[0] === 0 ? rejectedCountOf(reply.subarray(FRAME_PREFIX_BYTES), "proto") : 0 };
+  }
+
+  close(): void {
+    this.session?.destroy();
+  }
+
+  private connection(): ClientHttp2Session {
+    if (!this.session || this.session.closed || this.session.destroyed) {
+      this.session = connect(`${this.config.tls.insecure ? "http" : "https"}://${this.endpoint}`, {
+        maxSessionMemory: 256,
+      });
+      // Each open stream reports the same error.
+      this.session.on("error", () => {});
+    }
+    return this.session;
+  }
+}
+
+function requireOk(status: IncomingHttpHeaders): void {
+  if (status["grpc-status"] === undefined) {
+    const answer = status[":status"] ? `answered HTTP ${status[":status"]}` : "closed the call";
+    throw new ExportError(
+      Number(status[":status"]) === 413 ? "too_large" : "retry",
+      `the backend ${answer} with no gRPC status`,
+    );
+  }
+  const code = Number(status["grpc-status"]);
+  if (code === RpcCode.OK) return;
+  const name = Object.entries(RpcCode).find(([, known]) => known === code)?.[0] ?? code;
+  const delay = retryDelayOf(Buffer.from(String(status["grpc-status-details-bin"] ?? ""), "base64"));
+  const exhausted = code === RpcCode.RESOURCE_EXHAUSTED;
+  const remedy =
+    RETRYABLE.has(code) || (exhausted && delay !== undefined) ? "retry" : exhausted ? "too_large" : "permanent";
+  throw new ExportError(remedy, `the backend answered ${name}`, delay);
+}

@@ -1,0 +1,67 @@
+import { z } from "zod";
+import { httpUrl } from "../../../config/index.js";
+import {
+  CODECS,
+  defineExporter,
+  ExportError,
+  HttpClient,
+  otlpClientKeys,
+  requireSuccess,
+} from "../../component/index.js";
+import { SIGNALS, type Signal, toJson } from "../../otlp/index.js";
+import { rejectedCountOf } from "../../otlp/replies.js";
+
+const signalEndpoint = (signal: Signal) =>
+  httpUrl.optional().describe(`The whole URL for ${signal}, in place of \`endpoint\`.`);
+
+const config = z
+  .strictObject({
+    endpoint: httpUrl.optional().describe("The base URL, to which `/v1/traces`, `/v1/logs` or `/v1/metrics` is added."),
+    traces_endpoint: signalEndpoint("traces"),
+    logs_endpoint: signalEndpoint("logs"),
+    metrics_endpoint: signalEndpoint("metrics"),
+    encoding: z.enum(["proto", "json"]).default("proto").describe("The format of request bodies."),
+    ...otlpClientKeys,
+  })
+  .refine(
+    (keys) => keys.endpoint ?? SIGNALS.some((signal) => keys[`${signal}_endpoint`]),
+    'set "endpoint" or "traces_endpoint"',
+  );
+
+export default defineExporter({
+  type: "otlp_http",
+  config,
+  async create(config) {
+    const client = await HttpClient.create();
+    const codec = CODECS.get(config.compression);
+    const urls = new Map(SIGNALS.map((signal) => [signal, urlFor(config, signal)]));
+    const headers = {
+      "user-agent": "agentcol",
+      ...config.headers,
+      "content-type": config.encoding === "json" ? "application/json" : "application/x-protobuf",
+      ...(codec && { "content-encoding": config.compression }),
+    };
+    return {
+      async send(batch, abort) {
+        const url = urls.get(batch.signal);
+        if (!url) throw new ExportError("retry", `set "endpoint" or "${batch.signal}_endpoint"`);
+        const body = config.encoding === "json" ? Buffer.from(toJson(batch)) : batch.encode();
+        const reply = await client.post(url, headers, codec ? await codec.compress(body) : body, abort);
+        requireSuccess(reply);
+        // Some backends answer in JSON whatever they were sent.
+        const encoding = String(reply.headers["content-type"]).includes("json") ? "json" : "proto";
+        return { rejected: rejectedCountOf(reply.body, encoding) };
+      },
+      stop: () => client.close(),
+    };
+  },
+});
+
+function urlFor(keys: z.output<typeof config>, signal: Signal): URL | undefined {
+  const whole = keys[`${signal}_endpoint`];
+  if (whole) return new URL(whole);
+  if (!keys.endpoint) return undefined;
+  const url = new URL(keys.endpoint);
+  url.pathname = `${url.pathname.replace(/\/$/, "")}/v1/${signal}`;
+  return url;
+}

@@ -1,0 +1,13 @@
+export type { Attributes } from "./attributes.js";
+export { type AnyBatch, Batch, type ItemOf, type Logs, type Metadata, type Metrics, type Traces } from "./batch.js";
+export { cut, halve, type Limits } from "./cut.js";
+export { Item, Resource, Scope } from "./envelope.js";
+export { MalformedError, TooLargeError } from "./errors.js";
+export { fromJson, fromObject } from "./from-json.js";
+export { LogRecord } from "./log-record.js";
+export { Metric } from "./metric.js";
+export { SIGNALS, type Signal } from "./schema.js";
+export { Span, SpanEvent, SpanLink, Status, StatusCode } from "./span.js";
+export type { Text, TextEditor } from "./text.js";
+export { toJson } from "./to-json.js";
+export { Double, isValueMap, type Value, type ValueMap } from "./value.js";

@@ -1,0 +1,61 @@
+import { readdirSync } from "node:fs";
+import type {
+  defineConnector,
+  defineExporter,
+  defineExtension,
+  defineProcessor,
+  defineReceiver,
+  defineStatefulProcessor,
+} from "../component/index.js";
+
+export interface DefinitionOf {
+  receivers: ReturnType<typeof defineReceiver>;
+  processors: ReturnType<typeof defineProcessor> | ReturnType<typeof defineStatefulProcessor>;
+  exporters: ReturnType<typeof defineExporter>;
+  connectors: ReturnType<typeof defineConnector>;
+  extensions: ReturnType<typeof defineExtension>;
+}
+export type Section = keyof DefinitionOf;
+export type AnyDefinition = DefinitionOf[Section];
+
+/** Each built-in component is the folder named after its type, so it loads only when a config uses it. */
+const FOLDERS: Readonly<Record<Section, string>> = {
+  receivers: "../receivers/",
+  processors: "../../processors/",
+  exporters: "../exporters/",
+  connectors: "../connectors/",
+  extensions: "../extensions/",
+};
+export const SECTIONS = Object.keys(FOLDERS) as Section[];
+
+/** Types that the Collector has renamed. It accepts both names, and so do we. */
+const FORMER_NAMES: ReadonlyMap<string, string> = new Map([
+  ["exporters/otlp", "otlp_grpc"],
+  ["exporters/otlphttp", "otlp_http"],
+  ["exporters/loadbalancing", "load_balancing"],
+]);
+
+export class Registry {
+  /** `added` are components from outside the package. They take precedence over built-in ones. */
+  constructor(private readonly added: readonly AnyDefinition[] = []) {}
+
+  types(section: Section): string[] {
+    const added = this.added.filter(({ kind }) => `${kind}s` === section).map(({ type }) => type);
+    return [...new Set([...builtInTypes(section), ...added])].sort();
+  }
+
+  async find<S extends Section>(section: S, name: string): Promise<DefinitionOf[S] | undefined> {
+    const type = FORMER_NAMES.get(`${section}/${name}`) ?? name;
+    const added = this.added.find((definition) => `${definition.kind}s` === section && definition.type === type);
+    if (added || !builtInTypes(section).includes(type)) return added as DefinitionOf[S] | undefined;
+    const module = (await import(new URL(`${FOLDERS[section]}${type}/index.js`, import.meta.url).href)) as {
+      default: DefinitionOf[S];
+    };
+    return module.default;
+  }
+}
+
+function builtInTypes(section: Section): string[] {
+  const entries = readdirSync(new URL(FOLDERS[section], import.meta.url), { withFileTypes: true });
+  return entries.filter((entry) => entry.isDirectory()).map((entry) => entry.name);
+}

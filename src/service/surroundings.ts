@@ -1,0 +1,44 @@
+import { EventEmitter } from "node:events";
+import { destination, type Logger, pino } from "pino";
+import { type Clock, type CollectorEvents, Findings, Meter, type SharedState } from "../component/index.js";
+import { deriveKey, openStore, type Store } from "../store/index.js";
+import { LocalState } from "../store/shared/local-state.js";
+import type { ServiceSettings } from "./settings.js";
+
+/** What lasts as long as the process, whichever components run in it. */
+export interface Surroundings {
+  readonly log: Logger;
+  readonly meter: Meter;
+  readonly clock: Clock;
+  readonly store: Store;
+  readonly shared: SharedState;
+  readonly findings: Findings;
+  readonly events: EventEmitter<CollectorEvents>;
+  deriveKey(purpose: string): Buffer;
+  close(): Promise<void>;
+}
+
+export function createLogger({ telemetry }: ServiceSettings): Logger {
+  const options = {
+    base: undefined,
+    timestamp: pino.stdTimeFunctions.isoTime,
+    formatters: { level: (level: string) => ({ level }) },
+  };
+  return pino({ ...options, level: telemetry.logs.level }, destination({ fd: 2, sync: true }));
+}
+
+export async function openSurroundings(settings: ServiceSettings, log: Logger, clock: Clock): Promise<Surroundings> {
+  const meter = new Meter();
+  const { store, secrets } = await openStore(settings.storage, settings.secret, { clock, log, meter });
+  return {
+    log,
+    meter,
+    clock,
+    store,
+    shared: new LocalState(clock),
+    findings: new Findings(),
+    events: new EventEmitter(),
+    deriveKey: (purpose) => deriveKey(secrets[0] as string, `component ${purpose}`),
+    close: () => store.close(),
+  };
+}
