@@ -9,9 +9,18 @@ export default defineConfig({
       {
         test: {
           ...common,
+          name: "chaos",
+          include: ["test/chaos/**/*.test.ts"],
+          fileParallelism: false,
+          testTimeout: 3_600_000,
+        },
+      },
+      {
+        test: {
+          ...common,
           name: "unit",
           include: ["test/**/*.test.ts"],
-          exclude: ["test/integration/**"],
+          exclude: ["test/integration/**", "test/chaos/**"],
           testTimeout: 60_000,
           hookTimeout: 60_000,
         },

@@ -16,13 +16,17 @@ const program = new Command("bench")
 const options = program.opts<{ runs?: string; seconds: number; profile?: string }>();
 const pattern = new RegExp(program.processedArgs[0]);
 const runs = options.runs ? readRuns(options.runs) : inventRuns("english");
-const command = options.profile ? AGENTCOL.toSpliced(1, 0, "--cpu-prof", `--cpu-prof-dir=${resolve(options.profile)}`) : AGENTCOL;
+const command = options.profile
+  ? AGENTCOL.toSpliced(1, 0, "--cpu-prof", `--cpu-prof-dir=${resolve(options.profile)}`)
+  : AGENTCOL;
 
 for (const file of readdirSync(new URL("cases", import.meta.url)).filter((name) => name.endsWith(".js"))) {
   const { default: cases } = (await import(`./cases/${file}`)) as { default: Case[] };
   for (const test of cases.filter(({ name }) => pattern.test(name))) {
     const result = await measure(command, test, new Load(test.load, runs, 500), options.seconds);
-    const [spans, megabytes, peak] = Object.values(result).map((figure) => Math.round(figure).toLocaleString("en").padStart(9));
+    const [spans, megabytes, peak] = Object.values(result).map((figure) =>
+      Math.round(figure).toLocaleString("en").padStart(9),
+    );
     console.log(`${test.name.padEnd(28)}${spans} spans${megabytes} MB a CPU-second${peak} MB of memory`);
   }
 }

@@ -17,7 +17,12 @@ export interface Measurement {
 const SENDERS = 4;
 
 /** Warms the collector up, then sends for about `seconds` of its CPU time, and counts until it is idle. */
-export async function measure(command: readonly string[], test: Case, load: Load, seconds: number): Promise<Measurement> {
+export async function measure(
+  command: readonly string[],
+  test: Case,
+  load: Load,
+  seconds: number,
+): Promise<Measurement> {
   let received = 0;
   const sink = createServer(async (request, response) => {
     const { count } = Batch.decode("traces", await readBody(request, Number.POSITIVE_INFINITY));
@@ -31,7 +36,12 @@ export async function measure(command: readonly string[], test: Case, load: Load
     receivers: { otlp: { protocols: { http: { endpoint: `127.0.0.1:${port}` } } } },
     processors: test.processors,
     exporters: { otlp_http: { endpoint: `http://127.0.0.1:${sinkPort}`, compression: "none" } },
-    service: { ...test.service, pipelines: { traces: { receivers: ["otlp"], processors: Object.keys(test.processors ?? {}), exporters: ["otlp_http"] } } },
+    service: {
+      ...test.service,
+      pipelines: {
+        traces: { receivers: ["otlp"], processors: Object.keys(test.processors ?? {}), exporters: ["otlp_http"] },
+      },
+    },
   });
   const pool = new Pool(`http://127.0.0.1:${port}`);
   let round = 0;
@@ -46,8 +56,14 @@ export async function measure(command: readonly string[], test: Case, load: Load
       const requests = load.round(round++);
       const send = async () => {
         for (const request of requests) {
-          const reply = await pool.request({ method: "POST", path: "/v1/traces", headers: { "content-type": "application/x-protobuf" }, body: request.bytes });
-          if (reply.statusCode !== 200) throw new Error(`${test.name}: HTTP ${reply.statusCode} ${await reply.body.text()}`);
+          const reply = await pool.request({
+            method: "POST",
+            path: "/v1/traces",
+            headers: { "content-type": "application/x-protobuf" },
+            body: request.bytes,
+          });
+          if (reply.statusCode !== 200)
+            throw new Error(`${test.name}: HTTP ${reply.statusCode} ${await reply.body.text()}`);
           await reply.body.dump();
           spans += request.count;
           bytes += request.bytes.length;
@@ -57,7 +73,8 @@ export async function measure(command: readonly string[], test: Case, load: Load
       await Promise.all(Array.from({ length: SENDERS }, send));
     }
     for (let before = -1; before !== received && received !== spans; await sleep(2500)) before = received;
-    if (test.samples ? received === 0 : received !== spans) throw new Error(`${test.name}: ${received} of ${spans} spans arrived`);
+    if (test.samples ? received === 0 : received !== spans)
+      throw new Error(`${test.name}: ${received} of ${spans} spans arrived`);
     const used = collector.cpuSeconds - began;
     return { spansPerCpuSecond: spans / used, megabytesPerCpuSecond: bytes / 1e6 / used, peakMegabytes };
   }

@@ -17,10 +17,17 @@ export class CollectorProcess {
     readonly folder: string,
   ) {}
 
-  static async start(command: readonly string[], config: object, folder = mkdtempSync(join(tmpdir(), "agentcol-bench-"))): Promise<CollectorProcess> {
+  static async start(
+    command: readonly string[],
+    config: object,
+    folder = mkdtempSync(join(tmpdir(), "agentcol-bench-")),
+  ): Promise<CollectorProcess> {
     writeFileSync(join(folder, "config.yaml"), stringify(config, { aliasDuplicateObjects: false }));
     const [program = "", ...args] = command;
-    const child = spawn(program, [...args, "--config", "config.yaml"], { cwd: folder, stdio: ["ignore", "ignore", "pipe"] });
+    const child = spawn(program, [...args, "--config", "config.yaml"], {
+      cwd: folder,
+      stdio: ["ignore", "ignore", "pipe"],
+    });
     await new Promise<void>((resolve, reject) => {
       let log = "";
       child.stderr.on("data", (chunk) => {

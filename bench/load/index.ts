@@ -39,7 +39,8 @@ export class Load {
       const batch = spans.slice(start, start + spansPerRequest);
       const bytes = Buffer.from(ProtobufTraceSerializer.serializeRequest(batch) ?? []);
       const marks = [];
-      for (let mark = bytes.indexOf(ROUND_MARK); mark >= 0; mark = bytes.indexOf(ROUND_MARK, mark + 1)) marks.push(mark);
+      for (let mark = bytes.indexOf(ROUND_MARK); mark >= 0; mark = bytes.indexOf(ROUND_MARK, mark + 1))
+        marks.push(mark);
       this.templates.push({ bytes, count: batch.length, marks });
     }
   }
@@ -73,7 +74,11 @@ const instrumentationScope = { name: "bench", version: "1.0.0" };
 
 function toSpans(steps: TraceSteps, index: number): ReadableSpan[] {
   const traceId = Buffer.from(ROUND_MARK).toString("hex") + hash("sha1", String(index)).slice(0, 24);
-  const contextOf = (step: number) => ({ traceId, spanId: hash("sha1", `${index} ${step}`).slice(0, 16), traceFlags: 1 });
+  const contextOf = (step: number) => ({
+    traceId,
+    spanId: hash("sha1", `${index} ${step}`).slice(0, 16),
+    traceFlags: 1,
+  });
   const last = steps.length - 1;
   const began = Math.floor(Date.now() / 1000) - last;
   return steps.map(({ name, attributes }, step) => ({

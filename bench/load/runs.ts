@@ -15,10 +15,23 @@ export type Run = readonly RunMessage[];
 export function readRuns(folder: string): Run[] {
   const runs = readdirSync(folder)
     .filter((name) => name.endsWith(".jsonl.gz"))
-    .flatMap((name) => gunzipSync(readFileSync(join(folder, name))).toString().trim().split("\n"))
-    .map((line) => (JSON.parse(line) as { messages: RunMessage[] }).messages.map((message) => ({ ...message, content: message.content ?? "" })));
+    .flatMap((name) =>
+      gunzipSync(readFileSync(join(folder, name)))
+        .toString()
+        .trim()
+        .split("\n"),
+    )
+    .map((line) =>
+      (JSON.parse(line) as { messages: RunMessage[] }).messages.map((message) => ({
+        ...message,
+        content: message.content ?? "",
+      })),
+    );
   const random = seeded(1);
-  return runs.map((run) => [random(), run] as const).sort(([a], [b]) => a - b).map(([, run]) => run);
+  return runs
+    .map((run) => [random(), run] as const)
+    .sort(([a], [b]) => a - b)
+    .map(([, run]) => run);
 }
 
 const WORDS = {
@@ -37,15 +50,30 @@ export function inventRuns(language: keyof typeof WORDS, count = 300): Run[] {
   const system = { role: "system", content: prose(250) };
   const turn = (index: number): RunMessage[] => {
     const order = `W${number(1e7)}`;
-    const items = Array.from({ length: 3 }, () => ({ id: String(number(1e10)), price: number(1e5) / 100, note: prose(12) }));
+    const items = Array.from({ length: 3 }, () => ({
+      id: String(number(1e10)),
+      price: number(1e5) / 100,
+      note: prose(12),
+    }));
     return [
-      { role: "user", content: index === 0 ? `${prose(15)} user${number(1e6)}@example.com, +44 20 7946 0${100 + number(900)}` : prose(20) },
-      { role: "assistant", content: "", tool_calls: [{ id: `c${index}`, name: "get_order", arguments: JSON.stringify({ order }) }] },
+      {
+        role: "user",
+        content:
+          index === 0 ? `${prose(15)} user${number(1e6)}@example.com, +44 20 7946 0${100 + number(900)}` : prose(20),
+      },
+      {
+        role: "assistant",
+        content: "",
+        tool_calls: [{ id: `c${index}`, name: "get_order", arguments: JSON.stringify({ order }) }],
+      },
       { role: "tool", content: JSON.stringify({ order, items }) },
       { role: "assistant", content: prose(50) },
     ];
   };
-  return Array.from({ length: count }, () => [system, ...Array.from({ length: 3 + number(8) }, (_, index) => turn(index)).flat()]);
+  return Array.from({ length: count }, () => [
+    system,
+    ...Array.from({ length: 3 + number(8) }, (_, index) => turn(index)).flat(),
+  ]);
 }
 
 export function seeded(seed: number): () => number {

@@ -9,7 +9,9 @@ export const ROUND_MARK = "QZQZ";
 export type TraceSteps = { readonly name: string; readonly attributes: Attributes }[];
 
 export function letters(number: number, length: number): string {
-  return Array.from({ length }, (_, place) => String.fromCharCode(97 + (Math.floor(number / 26 ** place) % 26))).join("");
+  return Array.from({ length }, (_, place) => String.fromCharCode(97 + (Math.floor(number / 26 ** place) % 26))).join(
+    "",
+  );
 }
 
 /** Adds the trace's own word about every 200 characters. Between two letters it cannot break JSON. */
@@ -25,7 +27,9 @@ function salted(text: string, salt: string): string {
  */
 export function agentTrace(run: Run, index: number, vocabulary: Vocabulary, context: number): TraceSteps {
   const salt = letters(index, 4) + ROUND_MARK;
-  const system = run.filter(({ role }) => role === "system").map(({ role, content }) => ({ role, content: content.slice(0, context / 4) }));
+  const system = run
+    .filter(({ role }) => role === "system")
+    .map(({ role, content }) => ({ role, content: content.slice(0, context / 4) }));
   const history: RunMessage[] = [];
   const steps: TraceSteps = [];
   const calls: { name: string; arguments: string }[] = [];
@@ -34,7 +38,10 @@ export function agentTrace(run: Run, index: number, vocabulary: Vocabulary, cont
     const message = { role: original.role, content: salted(original.content, salt), ...(tool_calls && { tool_calls }) };
     if (message.role === "assistant") {
       const prompt = [...system, ...newest(history, context)];
-      const usage = { input: Math.ceil(JSON.stringify(prompt).length / 4), output: Math.ceil(JSON.stringify(message).length / 4) };
+      const usage = {
+        input: Math.ceil(JSON.stringify(prompt).length / 4),
+        output: Math.ceil(JSON.stringify(message).length / 4),
+      };
       steps.push({ name: "chat", attributes: vocabulary.chat(prompt, message, usage) });
       calls.push(...(tool_calls ?? []));
     }

@@ -12,10 +12,21 @@ const MODEL = "gpt-5-mini";
 
 function withParts({ role, content, tool_calls = [] }: RunMessage): object {
   if (role === "tool") return { role, parts: [{ type: "tool_call_response", response: content }] };
-  return { role, parts: [...(content ? [{ type: "text", content }] : []), ...tool_calls.map((call) => ({ type: "tool_call", ...call }))] };
+  return {
+    role,
+    parts: [
+      ...(content ? [{ type: "text", content }] : []),
+      ...tool_calls.map((call) => ({ type: "tool_call", ...call })),
+    ],
+  };
 }
 
-function flattened(list: string, messages: readonly RunMessage[], field: string, call: (key: string) => string): Attributes {
+function flattened(
+  list: string,
+  messages: readonly RunMessage[],
+  field: string,
+  call: (key: string) => string,
+): Attributes {
   const attributes: Attributes = {};
   messages.forEach(({ role, content, tool_calls = [] }, index) => {
     const prefix = `${list}.${index}.${field}`;
@@ -33,7 +44,11 @@ const openInferenceCall = (key: string) => (key === "id" ? "tool_call.id" : `too
 
 export const VOCABULARIES = {
   gen_ai: {
-    agent: (session) => ({ "gen_ai.operation.name": "invoke_agent", "gen_ai.agent.name": "support", "gen_ai.conversation.id": session }),
+    agent: (session) => ({
+      "gen_ai.operation.name": "invoke_agent",
+      "gen_ai.agent.name": "support",
+      "gen_ai.conversation.id": session,
+    }),
     chat: (history, reply, usage) => ({
       "gen_ai.operation.name": "chat",
       "gen_ai.provider.name": "openai",
@@ -64,10 +79,19 @@ export const VOCABULARIES = {
       "llm.token_count.prompt": usage.input,
       "llm.token_count.completion": usage.output,
     }),
-    tool: (name, input, output) => ({ "openinference.span.kind": "TOOL", "tool.name": name, "input.value": input, "output.value": output }),
+    tool: (name, input, output) => ({
+      "openinference.span.kind": "TOOL",
+      "tool.name": name,
+      "input.value": input,
+      "output.value": output,
+    }),
   },
   traceloop: {
-    agent: (session) => ({ "traceloop.span.kind": "agent", "traceloop.entity.name": "support", "traceloop.association.properties.session_id": session }),
+    agent: (session) => ({
+      "traceloop.span.kind": "agent",
+      "traceloop.entity.name": "support",
+      "traceloop.association.properties.session_id": session,
+    }),
     chat: (history, reply, usage) => ({
       "llm.request.type": "chat",
       "gen_ai.system": "OpenAI",

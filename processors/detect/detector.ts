@@ -1,4 +1,5 @@
 import { hash } from "node:crypto";
+import type { Signature } from "agentcol";
 import {
   type Alert,
   alertToLogs,
@@ -12,7 +13,6 @@ import {
   type Transaction,
 } from "agentcol";
 import { LRUCache } from "lru-cache";
-import type { Signature } from "./signature.js";
 import { type Suspicion, Trace } from "./trace.js";
 
 export interface DetectorOptions {

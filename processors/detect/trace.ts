@@ -1,5 +1,4 @@
-import type { Entry, Span, Step } from "agentcol";
-import type { Finding, Signature } from "./signature.js";
+import type { Entry, Finding, Signature, Span, Step } from "agentcol";
 
 /** Facts kept for each signature, so that an endless trace takes bounded memory. */
 const WINDOW = 64;

@@ -1,6 +1,6 @@
+import type { Recognizer } from "agentcol";
 import RE2 from "re2";
 import { decode } from "./decode.js";
-import type { Recognizer } from "./recognizers.js";
 
 export interface Match {
   readonly entity: string;

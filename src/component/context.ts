@@ -5,7 +5,9 @@ import type { Alert } from "./alert.js";
 import type { Clock } from "./clock.js";
 import type { Findings } from "./findings.js";
 import type { Meter } from "./metrics.js";
+import type { defineRecognizer } from "./recognizer.js";
 import type { SharedState } from "./shared-state.js";
+import type { defineSignature } from "./signature.js";
 import type { Storage, Transaction } from "./storage.js";
 
 /** What every component gets. It holds no state, so it is the same on a worker thread. */
@@ -17,6 +19,13 @@ export interface BaseContext {
   readonly meter: Meter;
   /** A 32-byte key for `purpose`, derived from the newest `service.secret`. */
   deriveKey(purpose: string): Buffer;
+  readonly plugins: Contributions;
+}
+
+/** What plugins add to built-in components. */
+export interface Contributions {
+  readonly recognizers: readonly ReturnType<typeof defineRecognizer>[];
+  readonly signatures: readonly ReturnType<typeof defineSignature>[];
 }
 
 /** What receivers, exporters, extensions and stateful processors get. */

@@ -11,6 +11,8 @@ export interface Exporter extends Lifecycle {
    * happen next. It is called concurrently, and must not edit the batch.
    */
   send(batch: AnyBatch, abort: AbortSignal): Promise<Receipt | undefined>;
+  /** Adapts a batch to the backend before it is queued, after the exporter's own processors. */
+  prepare?(batch: AnyBatch): AnyBatch;
   /** What the backend or the protocol needs of a request. */
   readonly batching?: Batching;
   /** A limit on concurrent requests, below `num_consumers`. */

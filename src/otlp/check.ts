@@ -1,7 +1,7 @@
 import { isUtf8 } from "node:buffer";
 import { MalformedError, TooLargeError } from "./errors.js";
 import { DELIMITED, FIXED32, FIXED64, type Field, type MessageType, type Signal, TYPES, VARINT } from "./schema.js";
-import { slice, Wire } from "./wire.js";
+import { EMPTY, slice, Wire } from "./wire.js";
 
 /** Levels of nested messages; the common protobuf runtimes stop at the same depth. */
 export const MAX_DEPTH = 100;
@@ -20,14 +20,15 @@ export interface Verdict {
 
 /** Walks a whole request once, decoding nothing. Throws unless it is well-formed. */
 export function check(signal: Signal, bytes: Buffer): Verdict {
-  const checker = new Checker(new Wire(bytes), TYPES[ITEM_TYPES[signal]]);
+  checker.reset(new Wire(bytes), TYPES[ITEM_TYPES[signal]]);
   try {
     checker.message(TYPES[signal], bytes.length, 0);
   } catch (error) {
     throw error instanceof MalformedError ? error : new MalformedError("the protobuf message is cut off or damaged");
   }
-  if (checker.count > MAX_ITEMS) throw new TooLargeError(`the request holds more than ${MAX_ITEMS} items`);
-  return checker;
+  const { count, irregular, hasUnknownFields } = checker;
+  if (count > MAX_ITEMS) throw new TooLargeError(`the request holds more than ${MAX_ITEMS} items`);
+  return { count, irregular, hasUnknownFields };
 }
 
 const ITEM_TYPES = { traces: "Span", logs: "LogRecord", metrics: "Metric" } as const;
@@ -36,11 +37,15 @@ class Checker implements Verdict {
   count = 0;
   irregular = false;
   hasUnknownFields = false;
+  private wire = new Wire(EMPTY);
+  private itemType = TYPES.Span;
 
-  constructor(
-    private readonly wire: Wire,
-    private readonly itemType: MessageType,
-  ) {}
+  reset(wire: Wire, itemType: MessageType): void {
+    this.wire = wire;
+    this.itemType = itemType;
+    this.count = 0;
+    this.irregular = this.hasUnknownFields = false;
+  }
 
   message(type: MessageType, end: number, depth: number): void {
     if (depth >= MAX_DEPTH) throw new MalformedError(`messages are nested more than ${MAX_DEPTH} deep`);
@@ -120,6 +125,9 @@ class Checker implements Verdict {
     else wire.skipType(wireType);
   }
 }
+
+/** One for all requests: V8 drops its optimised code whenever a collection finds no instance alive. */
+const checker = new Checker();
 
 export function checkIdLength(type: MessageType, field: Field, length: number): void {
   const expected = field.kind === "traceId" ? 16 : field.kind === "spanId" ? 8 : length;

@@ -11,8 +11,9 @@ import {
 } from "../component/index.js";
 import type { AnyBatch } from "../otlp/index.js";
 import { Graph } from "./graph.js";
+import { createLogger } from "./logger.js";
 import type { Plan } from "./plan.js";
-import { createLogger, openSurroundings, type Surroundings } from "./surroundings.js";
+import { openSurroundings, type Surroundings } from "./surroundings.js";
 
 export interface RunOptions {
   readonly log?: Logger;

@@ -114,6 +114,7 @@ export class Graph {
       findings,
       events,
       deriveKey,
+      plugins: this.plan.plugins,
       pipelines: () => this.plan.pipelines,
       health: () => this.health(),
       extension: (extension) => found(this.extensions, extension),

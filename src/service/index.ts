@@ -4,7 +4,7 @@ import { ConfigDocument, type Environment } from "../../config/index.js";
 import { describeError, SetupError } from "../component/index.js";
 import { Collector, type RunOptions } from "./collector.js";
 import { type Plan, planOf } from "./plan.js";
-import { type AnyDefinition, Registry } from "./registry.js";
+import { type Plugin, Registry } from "./registry.js";
 
 export { ConfigError } from "../../config/index.js";
 export { Collector, type Plan, type RunOptions };
@@ -13,7 +13,7 @@ export type ConfigOptions = ({ readonly file: string } | { readonly yaml: string
   /** For `${env:...}`. The process's own by default. */
   readonly environment?: Environment;
   /** Components besides the built-in ones, or in their place. */
-  readonly components?: readonly AnyDefinition[];
+  readonly components?: readonly Plugin[];
 };
 
 /** Reads and checks a config. Throws a `ConfigError` that lists every problem. */

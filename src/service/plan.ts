@@ -1,5 +1,6 @@
 import { type ConfigDocument, type Path, type Problem, suggest } from "../../config/index.js";
 import {
+  type Contributions,
   type ExporterSettings,
   type PipelineDescription,
   type ProcessorDefinition,
@@ -21,6 +22,7 @@ export type Plan = { readonly [S in Section]: Map<string, Planned<S>> } & {
   readonly service: ServiceSettings;
   readonly pipelines: readonly PipelineDescription[];
   readonly warnings: readonly Problem[];
+  readonly plugins: Contributions;
 };
 
 /** Checks a whole config, and throws a `ConfigError` that lists every problem. */
@@ -33,7 +35,13 @@ export async function planOf(document: ConfigDocument, registry: Registry): Prom
   planner.follow(referencesTo("extensions", service?.extensions ?? []), ["service", "extensions"]);
   planner.checkConnectors(pipelines);
   document.throwIfInvalid();
-  return { ...planner.used, service: service as ServiceSettings, pipelines, warnings: document.warnings };
+  return {
+    ...planner.used,
+    service: service as ServiceSettings,
+    pipelines,
+    warnings: document.warnings,
+    plugins: registry.contributions,
+  };
 }
 
 /** How to create a processor without state, if its definition and config allow that. */

@@ -1,5 +1,6 @@
 import { readdirSync } from "node:fs";
 import type {
+  Contributions,
   defineConnector,
   defineExporter,
   defineExtension,
@@ -35,9 +36,21 @@ const FORMER_NAMES: ReadonlyMap<string, string> = new Map([
   ["exporters/loadbalancing", "load_balancing"],
 ]);
 
+/** Anything that one of the `define` functions returns. */
+export type Plugin = AnyDefinition | Contributions[keyof Contributions][number];
+
 export class Registry {
-  /** `added` are components from outside the package. They take precedence over built-in ones. */
-  constructor(private readonly added: readonly AnyDefinition[] = []) {}
+  private readonly added: readonly AnyDefinition[];
+  readonly contributions: Contributions;
+
+  /** Components among the plugins take precedence over built-in ones. */
+  constructor(plugins: readonly Plugin[] = []) {
+    this.added = plugins.filter((plugin) => plugin.kind !== "recognizer" && plugin.kind !== "signature");
+    this.contributions = {
+      recognizers: plugins.filter((plugin) => plugin.kind === "recognizer"),
+      signatures: plugins.filter((plugin) => plugin.kind === "signature"),
+    };
+  }
 
   types(section: Section): string[] {
     const added = this.added.filter(({ kind }) => `${kind}s` === section).map(({ type }) => type);

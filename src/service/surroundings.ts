@@ -1,5 +1,5 @@
 import { EventEmitter } from "node:events";
-import { destination, type Logger, pino } from "pino";
+import type { Logger } from "pino";
 import { type Clock, type CollectorEvents, Findings, Meter, type SharedState } from "../component/index.js";
 import { deriveKey, openStore, type Store } from "../store/index.js";
 import { LocalState } from "../store/shared/local-state.js";
@@ -16,15 +16,6 @@ export interface Surroundings {
   readonly events: EventEmitter<CollectorEvents>;
   deriveKey(purpose: string): Buffer;
   close(): Promise<void>;
-}
-
-export function createLogger({ telemetry }: ServiceSettings): Logger {
-  const options = {
-    base: undefined,
-    timestamp: pino.stdTimeFunctions.isoTime,
-    formatters: { level: (level: string) => ({ level }) },
-  };
-  return pino({ ...options, level: telemetry.logs.level }, destination({ fd: 2, sync: true }));
 }
 
 export async function openSurroundings(settings: ServiceSettings, log: Logger, clock: Clock): Promise<Surroundings> {

@@ -1,9 +1,21 @@
-import { createCipheriv, createDecipheriv, hkdfSync, randomBytes, randomFillSync } from "node:crypto";
+import {
+  createCipheriv,
+  createDecipheriv,
+  createSecretKey,
+  hkdfSync,
+  type KeyObject,
+  randomBytes,
+  randomFillSync,
+} from "node:crypto";
+import { free } from "../component/index.js";
 
 const KEY_ID_BYTES = 4;
 const NONCE_BYTES = 12;
 const TAG_BYTES = 16;
 const HEADER_BYTES = KEY_ID_BYTES + NONCE_BYTES;
+const SCRATCH_BYTES = 8 << 20;
+/** Small enough to stay in the processor's cache between the cipher and the copy. */
+const PIECE_BYTES = 120 << 10;
 
 export function deriveKey(secret: string, purpose: string): Buffer {
   return Buffer.from(hkdfSync("sha256", secret, "agentcol", purpose, 32));
@@ -11,7 +23,8 @@ export function deriveKey(secret: string, purpose: string): Buffer {
 
 /** Seals records with AES-256-GCM as `key id | nonce | ciphertext | tag`. The tag is also their checksum. */
 export class Keyring {
-  private readonly keys: Map<number, Buffer>;
+  private readonly keys: Map<number, KeyObject>;
+  private readonly scratch = Buffer.allocUnsafe(SCRATCH_BYTES);
   readonly newestKeyId: number;
   /** Random for each process, and then counted up, so that no nonce repeats. */
   private readonly nonce = randomBytes(NONCE_BYTES);
@@ -19,7 +32,8 @@ export class Keyring {
   /** The first secret seals; all of them open. */
   constructor(secrets: readonly string[]) {
     const entries = secrets.map(
-      (secret) => [deriveKey(secret, "store key id").readUInt32BE(), deriveKey(secret, "store")] as const,
+      (secret) =>
+        [deriveKey(secret, "store key id").readUInt32BE(), createSecretKey(deriveKey(secret, "store"))] as const,
     );
     this.keys = new Map(entries);
     this.newestKeyId = entries[0]?.[0] ?? 0;
@@ -29,12 +43,24 @@ export class Keyring {
     return this.keys.has(keyId);
   }
 
+  /** The result is valid only until the next call, which reuses its memory. */
   seal(...parts: Uint8Array[]): Buffer {
-    const header = Buffer.allocUnsafe(HEADER_BYTES);
-    header.writeUInt32BE(this.newestKeyId);
-    header.set(this.nextNonce(), KEY_ID_BYTES);
-    const cipher = createCipheriv("aes-256-gcm", this.keys.get(this.newestKeyId) as Buffer, this.nonce);
-    return Buffer.concat([header, ...parts.map((part) => cipher.update(part)), cipher.final(), cipher.getAuthTag()]);
+    const length = parts.reduce((sum, part) => sum + part.length, HEADER_BYTES + TAG_BYTES);
+    const sealed = length <= SCRATCH_BYTES ? this.scratch.subarray(0, length) : Buffer.allocUnsafe(length);
+    sealed.writeUInt32BE(this.newestKeyId);
+    sealed.set(this.nextNonce(), KEY_ID_BYTES);
+    const cipher = createCipheriv("aes-256-gcm", this.keys.get(this.newestKeyId) as KeyObject, this.nonce);
+    let written = HEADER_BYTES;
+    for (const part of parts) {
+      for (let start = 0; start < part.length; start += PIECE_BYTES) {
+        const piece = cipher.update(part.subarray(start, start + PIECE_BYTES));
+        written += piece.copy(sealed, written);
+        free(piece);
+      }
+    }
+    cipher.final();
+    sealed.set(cipher.getAuthTag(), written);
+    return sealed;
   }
 
   /** The plain bytes, or nothing if the record is damaged. */

@@ -1,5 +1,5 @@
+import type { Signature } from "agentcol";
 import { textOf } from "agentcol";
-import type { Signature } from "../signature.js";
 
 export const guardrailBlock: Signature<{ reason: string; empty_answer: boolean | null }> = {
   name: "guardrail_block",

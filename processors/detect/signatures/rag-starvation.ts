@@ -1,5 +1,5 @@
+import type { Signature } from "agentcol";
 import { textOf } from "agentcol";
-import type { Signature } from "../signature.js";
 
 const HEDGE = /(?:not|n['’]t|unable to|no) (?:\w+ ){0,2}(?:find|know|sure|information|results?|documents?)/i;
 

@@ -1,5 +1,5 @@
 import { hash } from "node:crypto";
-import type { Signature } from "../signature.js";
+import type { Signature } from "agentcol";
 
 const STREAK = 3;
 

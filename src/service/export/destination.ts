@@ -102,7 +102,7 @@ export class Destination implements Lifecycle {
 
   /** Throws `OverloadedError` when the queue is full, unless it is set to drop its oldest data. */
   add(batch: AnyBatch, transaction: Transaction): void {
-    const encoded = batch.fork() as AnyBatch;
+    const encoded = (this.exporter.prepare?.(batch) ?? batch).fork() as AnyBatch;
     const { shelf } = this.data;
     const fits = shelf.hasRoomFor(encoded.encode().length);
     this.watchLevel(fits);

@@ -1,4 +1,6 @@
-import type { Severity, Span, Step, ValueMap } from "agentcol";
+import type { Step } from "../genai/index.js";
+import type { Span, ValueMap } from "../otlp/index.js";
+import type { Severity } from "./alert.js";
 
 export interface Finding {
   readonly summary: string;
@@ -16,4 +18,8 @@ export interface Signature<Fact = unknown> {
   observe(step: Step, span: Span): Fact | undefined;
   /** The trace's newest facts, in the order that their steps started. */
   judge(facts: readonly Fact[]): Finding | undefined;
+}
+
+export function defineSignature<Fact>(signature: Signature<Fact>) {
+  return { kind: "signature" as const, ...signature };
 }
