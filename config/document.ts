@@ -1,7 +1,8 @@
 import { z } from "zod";
 import { ConfigError, type Path, type Problem, suggest } from "./problems.js";
+import type { Source } from "./sources.js";
 import type { Environment } from "./substitute.js";
-import { descend, type Findings, plainValue, readTree, type Tree } from "./tree.js";
+import { descend, type Findings, merge, plainValue, readTree, type Tree } from "./tree.js";
 
 const TYPE_NAMES: Readonly<Record<string, string>> = {
   object: "a map of keys",
@@ -13,14 +14,15 @@ const TYPE_NAMES: Readonly<Record<string, string>> = {
   boolean: "true or false",
 };
 
-/** A config file being checked. Problems gather here, so that all are reported at once. */
+/** A config being checked. Problems gather here, so that all are reported at once. */
 export class ConfigDocument implements Findings {
   readonly errors: Problem[] = [];
   readonly warnings: Problem[] = [];
-  private readonly tree: Tree;
+  /** All the sources merged, with their references expanded. It can be sent to a worker thread. */
+  readonly tree: Tree;
 
-  constructor(file: string, yaml: string, environment: Environment) {
-    this.tree = readTree(file, yaml, environment, this);
+  constructor(sources: readonly [Source, ...Source[]] | Tree, environment: Environment = {}) {
+    this.tree = "kind" in sources ? sources : sources.map(({ name, yaml }) => readTree(name, yaml, environment, this)).reduce(merge);
   }
 
   /** The value at `path`, unchecked. */

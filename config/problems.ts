@@ -17,7 +17,7 @@ export class ConfigError extends Error {
   constructor(readonly problems: readonly Problem[]) {
     super(
       problems
-        .toSorted((a, b) => a.line - b.line)
+        .toSorted((a, b) => a.file.localeCompare(b.file) || a.line - b.line)
         .map(formatProblem)
         .join("\n"),
     );
@@ -26,7 +26,7 @@ export class ConfigError extends Error {
 
 export function formatProblem({ file, line, path, message }: Problem): string {
   const where = path.map((key, index) => (typeof key === "number" ? `[${key}]` : `${index ? "." : ""}${String(key)}`));
-  return [`${file}:${line}`, where.join(""), message].filter(Boolean).join(": ");
+  return [line > 0 ? `${file}:${line}` : file, where.join(""), message].filter(Boolean).join(": ");
 }
 
 /** The likely fix for a name that is not among `known`. */

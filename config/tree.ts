@@ -25,7 +25,9 @@ export function readTree(file: string, yaml: string, environment: Environment, f
   const document = parseDocument(yaml, { lineCounter, prettyErrors: false });
   const locate = (offset = 0): Location => ({ file, line: lineCounter.linePos(offset).line || 1 });
   if (document.errors.length > 0) {
-    throw new ConfigError(document.errors.map(({ pos, message }) => ({ ...locate(pos[0]), path: [], message })));
+    // Some of the parser's messages end by quoting the text, which may be a secret.
+    const problems = document.errors.map(({ pos, message }) => ({ ...locate(pos[0]), path: [], message: message.replace(/: ".*/s, "") }));
+    throw new ConfigError(problems);
   }
   let nodes = 0;
 
@@ -43,8 +45,18 @@ export function readTree(file: string, yaml: string, environment: Environment, f
     }
     if (isMap<Node, unknown>(node)) {
       const entries = new Map<string, Tree>();
+      const inherited: Tree[] = [];
       for (const { key, value } of node.items) {
-        entries.set(String(key), convert(value, [...path, String(key)], locate(key.range?.[0])));
+        const entry = convert(value, [...path, String(key)], locate(key.range?.[0]));
+        if (String(key) === "<<") inherited.push(...(entry.kind === "list" ? entry.elements : [entry]));
+        else {
+          const [name = "", ...inner] = String(key).split("::");
+          entries.set(name, merge(entries.get(name), nest(inner, entry)));
+        }
+      }
+      for (const base of inherited) {
+        if (base.kind !== "map") throw fail("<< takes a map, or a list of maps");
+        for (const [key, entry] of base.entries) if (!entries.has(key)) entries.set(key, entry);
       }
       return { ...at, kind: "map", entries };
     }
@@ -62,6 +74,20 @@ export function readTree(file: string, yaml: string, environment: Environment, f
   }
 
   return convert(document.contents, [], locate());
+}
+
+/** Maps merge key by key. Anything else is replaced, but an empty value erases no map. */
+export function merge(earlier: Tree | undefined, later: Tree): Tree {
+  if (earlier?.kind !== "map") return later;
+  if (later.kind !== "map") return later.kind === "scalar" && later.value === null ? earlier : later;
+  const entries = new Map(earlier.entries);
+  for (const [key, entry] of later.entries) entries.set(key, merge(entries.get(key), entry));
+  return { ...earlier, entries };
+}
+
+function nest(keys: readonly string[], tree: Tree): Tree {
+  const { file, line } = tree;
+  return keys.reduceRight((inner: Tree, key) => ({ file, line, kind: "map", entries: new Map([[key, inner]]) }), tree);
 }
 
 export function plainValue(tree: Tree): unknown {

@@ -46,7 +46,15 @@ export const httpUrl = z.url({ protocol: /^https?$/, error: "expected a URL that
 
 /** A list, where a single value may stand without brackets. */
 export function oneOrMany<T extends z.ZodType>(element: T) {
-  return z.preprocess((value) => (Array.isArray(value) ? value : [value]), z.array(element).min(1));
+  return z.preprocess((value) => (Array.isArray(value) ? value : [value]), z.array(element).min(1).meta({ oneOrMany: true }));
+}
+
+/** A Collector key that only tunes how Go does something, and so has nothing to change here. */
+export const noEffect = z.unknown().optional().meta({ compatibility: "no effect" });
+
+/** A Collector key for a feature that we lack. Setting it is an error that says what to do `instead`. */
+export function lacking(instead: string) {
+  return z.never({ error: `agentcol lacks this option; ${instead}` }).optional().meta({ compatibility: "refused" });
 }
 
 const headerName = z.string().regex(/^[\w!#$%&'*+.^`|~-]+$/, "not a valid header name");
@@ -62,7 +70,7 @@ export const headers = z
         ? Object.fromEntries(list.map(({ name, value }) => [name, typeof value === "number" ? String(value) : value]))
         : value;
     },
-    z.record(headerName, headerValue),
+    z.record(headerName, headerValue).meta({ secret: true, headers: true }),
   )
   .transform((map) => Object.fromEntries(Object.entries(map).map(([name, value]) => [name.toLowerCase(), value])))
   .prefault({});

@@ -1,6 +1,7 @@
 import type { EventEmitter } from "node:events";
+import type { IncomingHttpHeaders } from "node:http";
 import type { Logger } from "pino";
-import type { AnyBatch, Logs, Signal } from "../otlp/index.js";
+import type { AnyBatch, Logs, Metadata, Signal } from "../otlp/index.js";
 import type { Alert } from "./alert.js";
 import type { Clock } from "./clock.js";
 import type { Findings } from "./findings.js";
@@ -74,4 +75,16 @@ export interface Lifecycle {
   stop?(): void | Promise<void>;
 }
 
-export type Extension = Lifecycle;
+export interface Extension extends Lifecycle {
+  /** For a receiver's `auth`: whether a request with these headers may come in. */
+  readonly authenticate?: (headers: IncomingHttpHeaders) => boolean | Promise<boolean>;
+  /** For an exporter's `auth`. */
+  readonly credentials?: Credentials;
+}
+
+export interface Credentials {
+  /** Headers to add to a request, by lower-case name, given those that its data came with. */
+  headers(metadata: Metadata | undefined): Record<string, string>;
+  /** The incoming headers that `headers` reads. Data that differs in them never shares a request. */
+  readonly metadataKeys?: readonly string[];
+}

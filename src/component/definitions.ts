@@ -37,12 +37,24 @@ export interface ReceiverContext extends Context {
   readonly signals: ReadonlySet<Signal>;
   /**
    * Runs a batch through its pipelines, and resolves once all that came of it is stored. If it
-   * rejects, nothing was, and the sender should try again.
+   * rejects, nothing was, and the sender should try again. `onSafe` is `Transaction.onSafe`.
    */
-  consume(batch: AnyBatch, transport: string): Promise<void>;
+  consume(batch: AnyBatch, transport: string, onSafe?: () => void): Promise<void>;
+  /** Accounts for the memory of one request while it is in flight. */
+  leaseMemory(): MemoryLease;
 }
 
-export type ReceiverDefinition<Schema extends z.ZodType = z.ZodType> = Definition<Schema, ReceiverContext, Lifecycle>;
+export interface MemoryLease {
+  /** False when the collector cannot spare the bytes now. The oldest request is never refused. */
+  grow(bytes: number): boolean;
+  release(): void;
+}
+
+/** A reload leaves a receiver running unless its config, or an extension that it names, has changed. */
+export interface ReceiverDefinition<Schema extends z.ZodType = z.ZodType> extends Definition<Schema, ReceiverContext, Lifecycle> {
+  /** Whether it reads `context.signals` at each request. If not, it is restarted when they change. */
+  readonly followsSignals?: boolean;
+}
 
 export function defineReceiver<Schema extends z.ZodType>(definition: ReceiverDefinition<Schema>) {
   return { kind: "receiver" as const, ...definition };
@@ -78,6 +90,8 @@ export interface ProcessorDefinition<Schema extends z.ZodType = z.ZodType>
   extends Definition<Schema, BaseContext, Processor> {
   /** For a processor that holds no data, but tells the queues after it how to cut requests. */
   batching?(config: z.output<Schema>): Batching;
+  /** For one that tells receivers the memory, in bytes out of `available`, at which to push back. */
+  memoryLimit?(config: z.output<Schema>, available: number): number;
 }
 
 export interface Batching {

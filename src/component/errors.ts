@@ -1,5 +1,9 @@
 /** The collector cannot take this now. The sender is told to try again. */
-export class OverloadedError extends Error {}
+export class OverloadedError extends Error {
+  static ofMemory(): OverloadedError {
+    return new OverloadedError("the collector has too much data in flight");
+  }
+}
 
 /** A fault in the collector's surroundings that the operator can mend. It is shown without a stack. */
 export class SetupError extends Error {}

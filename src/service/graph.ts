@@ -18,9 +18,8 @@ import { type Plan, statelessFactory } from "./plan.js";
 import type { Section } from "./registry.js";
 import type { Surroundings } from "./surroundings.js";
 
-/** Everything behind the receivers: the extensions, processors, connectors and exporters of one plan. */
+/** Everything behind the receivers: the processors, connectors and exporters of one plan. */
 export class Graph {
-  private readonly extensions = new Map<string, Extension>();
   private readonly destinations = new Map<string, Destination>();
   private readonly processors = new Map<string, StatefulProcessor>();
   private readonly connectors = new Map<string, Connector>();
@@ -31,14 +30,12 @@ export class Graph {
   constructor(
     readonly plan: Plan,
     private readonly surroundings: Surroundings,
+    private readonly extensions: ReadonlyMap<string, Extension>,
   ) {}
 
   /** Starts components from the far end, so that each can hand data on from its first moment. */
   async start(): Promise<void> {
     const { plan, surroundings } = this;
-    for (const { id, definition, config } of plan.extensions.values()) {
-      this.extensions.set(id, await definition.create(config, this.contextFor("extensions", id)));
-    }
     for (const { id, definition, config } of plan.exporters.values()) {
       const context = this.contextFor("exporters", id);
       const exporter = await definition.create(config, context);
@@ -58,7 +55,6 @@ export class Graph {
     }
     const lastFirst = [...this.processors.values()].reverse();
     for (const component of [
-      ...this.extensions.values(),
       ...this.destinations.values(),
       ...this.connectors.values(),
       ...lastFirst,

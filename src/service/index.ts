@@ -1,25 +1,36 @@
 /** Runs a collector inside a program or a test. */
-import { readFile } from "node:fs/promises";
-import { ConfigDocument, type Environment } from "../../config/index.js";
-import { describeError, SetupError } from "../component/index.js";
+import { dirname, resolve } from "node:path";
+import { ConfigDocument, type Environment, fileOf, readSource, type Source, sourceOfSetting } from "../../config/index.js";
 import { Collector, type RunOptions } from "./collector.js";
 import { type Plan, planOf } from "./plan.js";
-import { type Plugin, Registry } from "./registry.js";
+import type { Plugin } from "./registry.js";
 
 export { ConfigError } from "../../config/index.js";
 export { Collector, type Plan, type RunOptions };
 
-export type ConfigOptions = ({ readonly file: string } | { readonly yaml: string }) & {
+export type ConfigOptions = (
+  | {
+      /** As `--config` takes them: paths, `file:`, `env:` or `yaml:`. Later ones are merged over earlier ones. */
+      readonly file: string | readonly string[];
+    }
+  | { readonly yaml: string }
+) & {
+  /** As `--set` takes them, applied last. */
+  readonly set?: readonly string[];
   /** For `${env:...}`. The process's own by default. */
   readonly environment?: Environment;
-  /** Components besides the built-in ones, or in their place. */
+  /** What the `define` functions return, besides the built-in components or in their place. */
   readonly components?: readonly Plugin[];
 };
 
 /** Reads and checks a config. Throws a `ConfigError` that lists every problem. */
 export async function loadPlan(options: ConfigOptions): Promise<Plan> {
-  const [name, yaml] = "file" in options ? [options.file, await readConfig(options.file)] : ["config", options.yaml];
-  return planOf(new ConfigDocument(name, yaml, options.environment ?? process.env), new Registry(options.components));
+  const { environment = process.env, set = [], components = [] } = options;
+  const locations = "file" in options ? [options.file].flat() : [];
+  const sources = "file" in options ? locations.map((location) => readSource(location, environment)) : [{ name: "config", yaml: options.yaml }];
+  const document = new ConfigDocument([...sources, ...set.map(sourceOfSetting)] as [Source, ...Source[]], environment);
+  const firstFile = locations.map(fileOf).find((file) => file !== undefined);
+  return planOf(document, firstFile ? dirname(resolve(firstFile)) : process.cwd(), components);
 }
 
 /**
@@ -29,10 +40,4 @@ export async function loadPlan(options: ConfigOptions): Promise<Plan> {
  */
 export async function startCollector(options: ConfigOptions & RunOptions): Promise<Collector> {
   return Collector.start(await loadPlan(options), options);
-}
-
-function readConfig(file: string): Promise<string> {
-  return readFile(file, "utf8").catch((error) => {
-    throw new SetupError(`cannot read the config: ${describeError(error)}`);
-  });
 }

@@ -1,4 +1,4 @@
-import { type ConfigDocument, type Path, type Problem, suggest } from "../../config/index.js";
+import { ConfigDocument, type Path, type Problem, suggest, type Tree } from "../../config/index.js";
 import {
   type Contributions,
   type ExporterSettings,
@@ -8,7 +8,9 @@ import {
   referencesTo,
 } from "../component/index.js";
 import { SIGNALS, type Signal } from "../otlp/index.js";
-import { type DefinitionOf, type Registry, SECTIONS, type Section } from "./registry.js";
+import { type DefinitionOf, type Plugin, Registry, SECTIONS, type Section } from "./registry.js";
+import { loadPlugins } from "./plugins.js";
+import { checkConnectors, warnOfUnredactedRoutes } from "./routes.js";
 import { pipelineConfig, type ServiceSettings, sections, serviceSettings } from "./settings.js";
 
 export interface Planned<S extends Section> {
@@ -23,24 +25,40 @@ export type Plan = { readonly [S in Section]: Map<string, Planned<S>> } & {
   readonly pipelines: readonly PipelineDescription[];
   readonly warnings: readonly Problem[];
   readonly plugins: Contributions;
+  /** For `restorePlan` on another thread. There is none if a program passed in components of its own. */
+  readonly snapshot: Snapshot | undefined;
 };
 
+export interface Snapshot {
+  readonly tree: Tree;
+  /** The folder that plugins are found from. */
+  readonly folder: string;
+}
+
+export function restorePlan({ tree, folder }: Snapshot): Promise<Plan> {
+  return planOf(new ConfigDocument(tree), folder, []);
+}
+
 /** Checks a whole config, and throws a `ConfigError` that lists every problem. */
-export async function planOf(document: ConfigDocument, registry: Registry): Promise<Plan> {
+export async function planOf(document: ConfigDocument, folder: string, components: readonly Plugin[]): Promise<Plan> {
   document.parse([], sections);
+  const registry = new Registry([...components, ...(await loadPlugins(document, folder))]);
   const planner = new Planner(document);
   for (const section of SECTIONS) await planner.define(section, registry);
   const service = document.parse(["service"], serviceSettings);
   const pipelines = planner.pipelineIds.flatMap((id) => planner.pipeline(id) ?? []);
   planner.follow(referencesTo("extensions", service?.extensions ?? []), ["service", "extensions"]);
-  planner.checkConnectors(pipelines);
+  planner.reportUnknownTypes();
+  checkConnectors(document, pipelines, planner.used);
   document.throwIfInvalid();
+  warnOfUnredactedRoutes(document, pipelines, planner.used);
   return {
     ...planner.used,
     service: service as ServiceSettings,
     pipelines,
     warnings: document.warnings,
     plugins: registry.contributions,
+    snapshot: components.length > 0 ? undefined : { tree: document.tree, folder },
   };
 }
 
@@ -52,7 +70,7 @@ export function statelessFactory({
   return definition.stateful ? definition.stateless?.(config) : definition.create;
 }
 
-type Components = { [S in Section]: Map<string, Planned<S>> };
+export type Components = { [S in Section]: Map<string, Planned<S>> };
 
 function noComponents(): Components {
   return {
@@ -68,6 +86,8 @@ class Planner {
   readonly used = noComponents();
   readonly pipelineIds: string[];
   private readonly valid = noComponents();
+  private readonly unknownTypes: { path: Path; message: string }[] = [];
+  private readonly named = new Set<string>();
 
   constructor(private readonly document: ConfigDocument) {
     this.pipelineIds = this.keysAt(["service", "pipelines"]);
@@ -78,7 +98,8 @@ class Planner {
       const type = typeOf(id);
       const definition = await registry.find(section, type);
       if (!definition) {
-        this.document.report([section, id], `unknown type "${type}"; ${suggest(type, registry.types(section))}`);
+        const message = `unknown type "${type}"; ${registry.adviceFor(section, type)}`;
+        this.unknownTypes.push({ path: [section, id], message });
         continue;
       }
       const config = this.document.parse([section, id], definition.config);
@@ -120,33 +141,16 @@ class Planner {
     }
   }
 
-  /** A connector must lead from a pipeline to another of the same signal, and never back. */
-  checkConnectors(pipelines: readonly PipelineDescription[]): void {
-    const isConnector = (id: string) => this.used.connectors.has(id);
-    const peers = (pipeline: PipelineDescription, connector: string, end: "receivers" | "exporters") =>
-      pipelines.filter((other) => other.signal === pipeline.signal && other[end].includes(connector));
-    for (const pipeline of pipelines) {
-      const path = ["service", "pipelines", pipeline.id];
-      for (const [end, otherEnd] of [
-        ["exporters", "receivers"],
-        ["receivers", "exporters"],
-      ] as const) {
-        for (const id of pipeline[end].filter((id) => isConnector(id) && peers(pipeline, id, otherEnd).length === 0)) {
-          this.document.report(
-            [...path, end],
-            `"${id}" must also be among the ${otherEnd} of a ${pipeline.signal} pipeline`,
-          );
-        }
-      }
-      const next = (from: PipelineDescription) =>
-        from.exporters.filter(isConnector).flatMap((id) => peers(from, id, "receivers"));
-      const reached = new Set(next(pipeline));
-      for (const other of reached) for (const further of next(other)) reached.add(further);
-      if (reached.has(pipeline)) this.document.report(path, "connectors lead this pipeline back into itself");
+  /** A config may define components that it does not use, and those need not be ones that we have. */
+  reportUnknownTypes(): void {
+    for (const { path, message } of this.unknownTypes) {
+      if (this.named.has(path.join())) this.document.report(path, message);
+      else this.document.report(path, `unused, and of an ${message}`, "warnings");
     }
   }
 
   private use<S extends Section>(section: S, id: string, at: Path, signal: Signal | undefined): void {
+    this.named.add([section, id].join());
     const declared = this.keysAt([section]);
     if (!declared.includes(id)) {
       const fix = declared.length > 0 ? suggest(id, declared) : `add it under "${section}:"`;

@@ -1,4 +1,5 @@
 import { readdirSync } from "node:fs";
+import { suggest } from "../../config/index.js";
 import type {
   Contributions,
   defineConnector,
@@ -36,6 +37,25 @@ const FORMER_NAMES: ReadonlyMap<string, string> = new Map([
   ["exporters/loadbalancing", "load_balancing"],
 ]);
 
+/** What we have in place of Collector components that people often bring. */
+const NEAREST: ReadonlyMap<string, string> = new Map([
+  ["receivers/jaeger", 'have the SDK send OTLP to "otlp"'],
+  ["receivers/zipkin", 'have the SDK send OTLP to "otlp"'],
+  ["processors/redaction", 'use "redact"'],
+  ["processors/genainormalizer", 'use "translate"'],
+  ["processors/span", 'use "transform"'],
+  ["processors/groupbytrace", '"tail_sampling" groups spans by itself'],
+  ["processors/queuebatch", 'use "batch"'],
+  ["processors/resourcedetection", 'set the attributes with "resource"'],
+  ["processors/k8sattributes", 'set the attributes with "resource", from the Downward API'],
+  ["exporters/logging", 'use "debug"'],
+  ["exporters/jaeger", 'use "otlp_http" with "backend: jaeger"'],
+  ["exporters/datadog", 'use "otlp_http" with "backend: datadog"'],
+  ["exporters/prometheus", "the collector's own metrics, and those made from spans, are served by service.telemetry"],
+  ["extensions/zpages", 'use "console"'],
+  ["extensions/pprof", "start Node with --cpu-prof or --inspect"],
+]);
+
 /** Anything that one of the `define` functions returns. */
 export type Plugin = AnyDefinition | Contributions[keyof Contributions][number];
 
@@ -55,6 +75,11 @@ export class Registry {
   types(section: Section): string[] {
     const added = this.added.filter(({ kind }) => `${kind}s` === section).map(({ type }) => type);
     return [...new Set([...builtInTypes(section), ...added])].sort();
+  }
+
+  /** What to use in place of a type that does not exist. */
+  adviceFor(section: Section, type: string): string {
+    return NEAREST.get(`${section}/${type.replaceAll("_", "")}`) ?? suggest(type, this.types(section));
   }
 
   async find<S extends Section>(section: S, name: string): Promise<DefinitionOf[S] | undefined> {

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { duration, oneOrMany, secret } from "../../config/index.js";
 import { storageConfig } from "../store/index.js";
+import { telemetryConfig } from "./telemetry/config.js";
 
 const ids = z.array(z.string());
 const components = z.record(z.string(), z.unknown()).default({});
@@ -12,6 +13,7 @@ export const sections = z.strictObject({
   exporters: components,
   connectors: components,
   extensions: components,
+  plugins: ids.default([]).describe("Modules to load: paths from the first config file's folder, or npm packages."),
   service: z.unknown().optional(),
 });
 
@@ -32,10 +34,6 @@ export const serviceSettings = z.strictObject({
     .describe("Keys the store and the pseudonyms. A list holds the newest first."),
   storage: storageConfig.prefault({}),
   shutdown_timeout: duration.prefault("5s").describe("How long queues may drain at exit. The rest stays in the store."),
-  telemetry: z
-    .strictObject({
-      logs: z.strictObject({ level: z.enum(["debug", "info", "warn", "error"]).default("info") }).prefault({}),
-    })
-    .prefault({}),
+  telemetry: telemetryConfig.prefault({}),
 });
 export type ServiceSettings = z.output<typeof serviceSettings>;

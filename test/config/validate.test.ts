@@ -29,7 +29,7 @@ service:
   pipelines:
     traces:
       receivers: [otlp]
-      processors: [detect]
+      processors: [redcat, detect]
       exporters: [otlp_http]
 `,
   );

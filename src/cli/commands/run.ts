@@ -1,16 +1,14 @@
 import type { Command } from "commander";
+import { type ConfigFlags, withConfigFlags } from "../config-options.js";
 
 export default function (program: Command): void {
-  program
-    .command("run", { isDefault: true })
-    .description("run the collector (the default command)")
-    .requiredOption("--config <file>", "the YAML config")
-    .action(async ({ config }: { config: string }) => {
-      const stopSignal = new Promise((resolve) => process.once("SIGTERM", resolve).once("SIGINT", resolve));
-      const { startCollector } = await import("../../service/index.js");
-      const collector = await startCollector({ file: config });
-      await stopSignal;
-      await collector.stop();
+  withConfigFlags(program.command("run", { isDefault: true }))
+    .description("run the collector (the default command); SIGHUP reloads the config")
+    .option("--watch", "also reload when a config file changes")
+    .option("--feature-gates <gates>", "accepted from Collector command lines; agentcol has no gates")
+    .action(async (flags: ConfigFlags & { watch?: boolean; featureGates?: string }) => {
+      const { run } = await import("../run.js");
+      await run(flags);
       process.exit();
     });
 }

@@ -1,15 +1,14 @@
 import type { Command } from "commander";
 import { formatProblem } from "../../../config/index.js";
+import { type ConfigFlags, configOptionsOf, withConfigFlags } from "../config-options.js";
 
 export default function (program: Command): void {
-  program
-    .command("validate")
+  withConfigFlags(program.command("validate"))
     .description("check a config and report every problem in it")
-    .requiredOption("--config <file>", "the YAML config")
-    .action(async ({ config }: { config: string }) => {
+    .action(async (flags: ConfigFlags) => {
       const { loadPlan } = await import("../../service/index.js");
-      const { warnings } = await loadPlan({ file: config });
+      const { warnings } = await loadPlan(configOptionsOf(flags));
       for (const warning of warnings) console.error(`warning: ${formatProblem(warning)}`);
-      console.log(`${config} is valid`);
+      console.log("The config is valid.");
     });
 }

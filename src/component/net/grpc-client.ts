@@ -1,4 +1,4 @@
-import { type ClientHttp2Session, connect, type IncomingHttpHeaders } from "node:http2";
+import type { IncomingHttpHeaders } from "node:http2";
 import { z } from "zod";
 import { address } from "../../../config/index.js";
 import { FRAME_PREFIX_BYTES, framePrefix, GRPC_PATHS } from "../../otlp/grpc.js";
@@ -7,7 +7,10 @@ import { RpcCode, rejectedCountOf, retryDelayOf } from "../../otlp/replies.js";
 import { ExportError } from "../errors.js";
 import type { Receipt } from "../exporter.js";
 import { readBody } from "./body.js";
-import { otlpClientKeys } from "./client-config.js";
+import type { GrpcClientConfig } from "./client-config.js";
+import { GrpcChannel } from "./grpc-channel.js";
+import { authenticatorOf } from "./auth.js";
+import type { Context, Credentials } from "../context.js";
 import { CODECS } from "./compression.js";
 import { MAX_REPLY_BYTES } from "./http-client.js";
 
@@ -16,12 +19,6 @@ export const grpcEndpoint = z
   .string()
   .transform((text) => text.replace(/^(https?:\/\/|dns:\/\/\/)/, "").replace(/\/$/, ""))
   .refine((text) => address.safeParse(text).success, 'expected host:port, such as "localhost:4317"');
-
-/** How to talk OTLP over gRPC, wherever to. */
-export const grpcClientConfig = z.strictObject({
-  ...otlpClientKeys,
-  tls: z.strictObject({ insecure: z.boolean().default(false).describe("Send in plain text.") }).prefault({}),
-});
 
 /** Besides OTLP's retryable codes: those that an operator can mend, such as a wrong key or service. */
 const RETRYABLE: ReadonlySet<number> = new Set(
@@ -41,26 +38,39 @@ const RETRYABLE: ReadonlySet<number> = new Set(
   ).map((name) => RpcCode[name]),
 );
 
-/** Unary OTLP calls over one HTTP/2 connection, which is opened again whenever it ends. */
+/** Unary OTLP calls to one endpoint. */
 export class OtlpGrpcClient {
-  private session: ClientHttp2Session | undefined;
+  private readonly channel: GrpcChannel;
+  private readonly credentials: Credentials | undefined;
 
+  /** `context` is needed for `auth`. */
   constructor(
-    private readonly endpoint: string,
-    private readonly config: z.output<typeof grpcClientConfig>,
-  ) {}
+    endpoint: string,
+    private readonly config: GrpcClientConfig,
+    context?: Context,
+  ) {
+    this.channel = new GrpcChannel(endpoint, config, context?.log);
+    this.credentials = context && authenticatorOf(config.auth, "credentials", context);
+  }
+
+  /** The request headers that the credentials depend on, for the exporter's `batching`. */
+  get metadataKeys(): readonly string[] {
+    return this.credentials?.metadataKeys ?? [];
+  }
 
   async send(batch: AnyBatch, abort: AbortSignal): Promise<Receipt> {
-    const { compression, headers } = this.config;
-    const codec = CODECS.get(compression);
+    const { compression, headers, authority, user_agent } = this.config;
+    const codec = CODECS.get(compression === "snappy" ? "x-snappy-framed" : compression);
     const message = codec ? await codec.compress(batch.encode()) : batch.encode();
-    const session = this.connection();
+    const session = await this.channel.session(abort);
     const stream = session.request(
       {
-        "user-agent": "agentcol",
+        "user-agent": user_agent,
         ...headers,
+        ...this.credentials?.headers(batch.metadata),
         ":method": "POST",
         ":path": GRPC_PATHS[batch.signal],
+        ...(authority && { ":authority": authority }),
         "content-type": "application/grpc",
         te: "trailers",
         ...(codec && { "grpc-encoding": compression }),
@@ -84,18 +94,7 @@ export class OtlpGrpcClient {
   }
 
   close(): void {
-    this.session?.destroy();
-  }
-
-  private connection(): ClientHttp2Session {
-    if (!this.session || this.session.closed || this.session.destroyed) {
-      this.session = connect(`${this.config.tls.insecure ? "http" : "https"}://${this.endpoint}`, {
-        maxSessionMemory: 256,
-      });
-      // Each open stream reports the same error.
-      this.session.on("error", () => {});
-    }
-    return this.session;
+    this.channel.close();
   }
 }
 

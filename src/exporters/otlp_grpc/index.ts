@@ -1,10 +1,11 @@
-import { defineExporter, grpcClientConfig, grpcEndpoint, OtlpGrpcClient } from "../../component/index.js";
+import { authReferences, defineExporter, grpcClientConfig, grpcEndpoint, OtlpGrpcClient } from "../../component/index.js";
 
 export default defineExporter({
   type: "otlp_grpc",
   config: grpcClientConfig.extend({ endpoint: grpcEndpoint.describe("The backend's host and port.") }),
-  create(config) {
-    const client = new OtlpGrpcClient(config.endpoint, config);
-    return { send: (batch, abort) => client.send(batch, abort), stop: () => client.close() };
+  references: (config) => authReferences(config),
+  create(config, context) {
+    const client = new OtlpGrpcClient(config.endpoint, config, context);
+    return { batching: { metadataKeys: client.metadataKeys }, send: (batch, abort) => client.send(batch, abort), stop: () => client.close() };
   },
 });

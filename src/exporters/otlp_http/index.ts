@@ -5,7 +5,7 @@ import {
   defineExporter,
   ExportError,
   HttpClient,
-  otlpClientKeys,
+  authReferences, httpClientKeys,
   requireSuccess,
 } from "../../component/index.js";
 import { SIGNALS, type Signal, toJson } from "../../otlp/index.js";
@@ -21,7 +21,9 @@ const config = z
     logs_endpoint: signalEndpoint("logs"),
     metrics_endpoint: signalEndpoint("metrics"),
     encoding: z.enum(["proto", "json"]).default("proto").describe("The format of request bodies."),
-    ...otlpClientKeys,
+    compression: z.enum([...CODECS.keys(), "none", ""]).default("gzip").describe("How request bodies are compressed."),
+    compression_params: z.strictObject({ level: z.int().optional().describe("The codec's level; the default is its fastest.") }).optional(),
+    ...httpClientKeys,
   })
   .refine(
     (keys) => keys.endpoint ?? SIGNALS.some((signal) => keys[`${signal}_endpoint`]),
@@ -31,22 +33,23 @@ const config = z
 export default defineExporter({
   type: "otlp_http",
   config,
-  async create(config) {
-    const client = await HttpClient.create();
+  references: (config) => authReferences(config),
+  async create(config, context) {
+    const client = await HttpClient.create(config, context);
     const codec = CODECS.get(config.compression);
     const urls = new Map(SIGNALS.map((signal) => [signal, urlFor(config, signal)]));
     const headers = {
-      "user-agent": "agentcol",
-      ...config.headers,
       "content-type": config.encoding === "json" ? "application/json" : "application/x-protobuf",
       ...(codec && { "content-encoding": config.compression }),
     };
     return {
+      batching: { metadataKeys: client.metadataKeys },
       async send(batch, abort) {
         const url = urls.get(batch.signal);
         if (!url) throw new ExportError("retry", `set "endpoint" or "${batch.signal}_endpoint"`);
         const body = config.encoding === "json" ? Buffer.from(toJson(batch)) : batch.encode();
-        const reply = await client.post(url, headers, codec ? await codec.compress(body) : body, abort);
+        const payload = codec ? await codec.compress(body, config.compression_params?.level || undefined) : body;
+        const reply = await client.post(url, headers, payload, abort, batch.metadata);
         requireSuccess(reply);
         // Some backends answer in JSON whatever they were sent.
         const encoding = String(reply.headers["content-type"]).includes("json") ? "json" : "proto";
