@@ -22,7 +22,10 @@ export class ConfigDocument implements Findings {
   readonly tree: Tree;
 
   constructor(sources: readonly [Source, ...Source[]] | Tree, environment: Environment = {}) {
-    this.tree = "kind" in sources ? sources : sources.map(({ name, yaml }) => readTree(name, yaml, environment, this)).reduce(merge);
+    this.tree =
+      "kind" in sources
+        ? sources
+        : sources.map(({ name, yaml }) => readTree(name, yaml, environment, this)).reduce(merge);
   }
 
   /** The value at `path`, unchecked. */

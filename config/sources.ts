@@ -16,7 +16,8 @@ export function fileOf(location: string): string | undefined {
 export function readSource(location: string, environment: Environment): Source {
   const fail = (name: string, message: string) => new ConfigError([{ file: name, line: 0, path: [], message }]);
   if (location.startsWith("yaml:")) return { name: "--config yaml", yaml: location.slice("yaml:".length) };
-  if (/^\w+:\/\//.test(location) && !location.startsWith("file:")) throw fail("--config", "use a path, file:, env: or yaml:");
+  if (/^\w+:\/\//.test(location) && !location.startsWith("file:"))
+    throw fail("--config", "use a path, file:, env: or yaml:");
   const file = fileOf(location);
   if (file === undefined) {
     const yaml = environment[location.slice("env:".length)];

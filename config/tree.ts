@@ -26,7 +26,11 @@ export function readTree(file: string, yaml: string, environment: Environment, f
   const locate = (offset = 0): Location => ({ file, line: lineCounter.linePos(offset).line || 1 });
   if (document.errors.length > 0) {
     // Some of the parser's messages end by quoting the text, which may be a secret.
-    const problems = document.errors.map(({ pos, message }) => ({ ...locate(pos[0]), path: [], message: message.replace(/: ".*/s, "") }));
+    const problems = document.errors.map(({ pos, message }) => ({
+      ...locate(pos[0]),
+      path: [],
+      message: message.replace(/: ".*/s, ""),
+    }));
     throw new ConfigError(problems);
   }
   let nodes = 0;

@@ -46,7 +46,10 @@ export const httpUrl = z.url({ protocol: /^https?$/, error: "expected a URL that
 
 /** A list, where a single value may stand without brackets. */
 export function oneOrMany<T extends z.ZodType>(element: T) {
-  return z.preprocess((value) => (Array.isArray(value) ? value : [value]), z.array(element).min(1).meta({ oneOrMany: true }));
+  return z.preprocess(
+    (value) => (Array.isArray(value) ? value : [value]),
+    z.array(element).min(1).meta({ oneOrMany: true }),
+  );
 }
 
 /** A Collector key that only tunes how Go does something, and so has nothing to change here. */
@@ -54,7 +57,10 @@ export const noEffect = z.unknown().optional().meta({ compatibility: "no effect"
 
 /** A Collector key for a feature that we lack. Setting it is an error that says what to do `instead`. */
 export function lacking(instead: string) {
-  return z.never({ error: `agentcol lacks this option; ${instead}` }).optional().meta({ compatibility: "refused" });
+  return z
+    .never({ error: `agentcol lacks this option; ${instead}` })
+    .optional()
+    .meta({ compatibility: "refused" });
 }
 
 const headerName = z.string().regex(/^[\w!#$%&'*+.^`|~-]+$/, "not a valid header name");

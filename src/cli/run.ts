@@ -28,7 +28,9 @@ export async function run(flags: ConfigFlags & { watch?: boolean; featureGates?:
     });
   };
   process.on("SIGHUP", reload);
-  if (flags.watch) for (const file of flags.config.flatMap((location) => fileOf(location) ?? [])) watchFile(file, { interval: WATCH_INTERVAL }, reload);
+  if (flags.watch)
+    for (const file of flags.config.flatMap((location) => fileOf(location) ?? []))
+      watchFile(file, { interval: WATCH_INTERVAL }, reload);
 
   const { plan, collector } = await starting;
   try {

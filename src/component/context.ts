@@ -72,7 +72,8 @@ export interface Health {
 /** `start` is called once before any data, and `stop` once after the last, also if `start` failed. */
 export interface Lifecycle {
   start?(): void | Promise<void>;
-  stop?(): void | Promise<void>;
+  /** At a `reload` the store stays open, and the component's successor starts next. */
+  stop?(reason?: "shutdown" | "reload"): void | Promise<void>;
 }
 
 export interface Extension extends Lifecycle {

@@ -51,7 +51,8 @@ export interface MemoryLease {
 }
 
 /** A reload leaves a receiver running unless its config, or an extension that it names, has changed. */
-export interface ReceiverDefinition<Schema extends z.ZodType = z.ZodType> extends Definition<Schema, ReceiverContext, Lifecycle> {
+export interface ReceiverDefinition<Schema extends z.ZodType = z.ZodType>
+  extends Definition<Schema, ReceiverContext, Lifecycle> {
   /** Whether it reads `context.signals` at each request. If not, it is restarted when they change. */
   readonly followsSignals?: boolean;
 }

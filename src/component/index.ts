@@ -9,6 +9,7 @@ export * from "./free.js";
 export * from "./metrics.js";
 export * from "./net/index.js";
 export * from "./recognizer.js";
+export * from "./sampling/index.js";
 export * from "./shared-state.js";
 export * from "./signature.js";
 export * from "./storage.js";

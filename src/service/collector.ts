@@ -1,7 +1,18 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Logger } from "pino";
 import { formatProblem } from "../../config/index.js";
-import { type Clock, type Context, describeError, type Extension, ITEM_NAMES, OverloadedError, type Lifecycle, type ReceiverContext, SetupError, systemClock } from "../component/index.js";
+import {
+  type Clock,
+  type Context,
+  describeError,
+  type Extension,
+  ITEM_NAMES,
+  type Lifecycle,
+  OverloadedError,
+  type ReceiverContext,
+  SetupError,
+  systemClock,
+} from "../component/index.js";
 import type { AnyBatch, Signal } from "../otlp/index.js";
 import { Gate } from "./gate.js";
 import { Graph } from "./graph.js";
@@ -38,7 +49,10 @@ export class Collector {
   }
 
   /** Resolves once every receiver listens. If a component cannot start, the others are stopped. */
-  static async start(plan: Plan, { log = createLogger(plan.service.telemetry), clock = systemClock }: RunOptions = {}): Promise<Collector> {
+  static async start(
+    plan: Plan,
+    { log = createLogger(plan.service.telemetry), clock = systemClock }: RunOptions = {},
+  ): Promise<Collector> {
     const collector = new Collector(plan, await openSurroundings(plan.service, log, clock));
     try {
       await collector.run(plan);
@@ -67,7 +81,10 @@ export class Collector {
     const { store, log, meter } = this.surroundings;
     const count = (outcome: string) =>
       meter
-        .counter(`otelcol_receiver_${outcome}_${ITEM_NAMES[batch.signal]}_total`, `Items that a receiver ${outcome}.`, ["receiver", "transport"])
+        .counter(`otelcol_receiver_${outcome}_${ITEM_NAMES[batch.signal]}_total`, `Items that a receiver ${outcome}.`, [
+          "receiver",
+          "transport",
+        ])
         .inc({ receiver, transport }, batch.count);
     try {
       await this.gate.pass(() =>
@@ -76,14 +93,15 @@ export class Collector {
           if (!pipelines.some(({ signal, receivers }) => signal === batch.signal && receivers.includes(receiver))) {
             throw new OverloadedError(`no ${batch.signal} pipeline starts at ${receiver}`);
           }
-          if (onSafe) transaction.onSafe(onSafe);
+          if (onSafe) transaction.onCommit(onSafe);
           return batch.count > 0 ? this.graph.inputOf(receiver, batch.signal)(batch, transaction) : undefined;
         }),
       );
       count("accepted");
     } catch (error) {
       count("refused");
-      if (!(error instanceof OverloadedError)) log.error({ receiver, error: describeError(error) }, "A pipeline failed, so a request was refused");
+      if (!(error instanceof OverloadedError))
+        log.error({ receiver, error: describeError(error) }, "A pipeline failed, so a request was refused");
       throw error;
     }
   }
@@ -101,7 +119,9 @@ export class Collector {
     const reloaded = this.changing.then(async () => {
       if (this.stopping) return;
       const earlier = this.graph.plan;
-      const fixed = Object.keys({ ...earlier.service, ...plan.service }).filter((key) => !RELOADABLE.has(key)) as (keyof Plan["service"])[];
+      const fixed = Object.keys({ ...earlier.service, ...plan.service }).filter(
+        (key) => !RELOADABLE.has(key),
+      ) as (keyof Plan["service"])[];
       const changed = fixed.find((key) => !isDeepStrictEqual(plan.service[key], earlier.service[key]));
       if (changed) throw new SetupError(`a change to service.${changed} needs a restart`);
       await this.run(plan).catch(async (error) => {
@@ -118,7 +138,7 @@ export class Collector {
     this.stopping ??= this.changing.then(async () => {
       await this.receivers.evict([]);
       await this.gate.close();
-      await this.graph.stop();
+      await this.graph.stop("shutdown");
       await this.extensions.evict([]);
       await this.surroundings.close();
       this.gate.refuse(new OverloadedError("the collector has stopped"));
@@ -132,7 +152,7 @@ export class Collector {
     const receivers = this.wantedReceivers(plan);
     await this.receivers.evict(receivers);
     await this.gate.close();
-    await this.graph.stop({ drain: false });
+    await this.graph.stop("reload");
     await this.extensions.evict(extensions);
 
     this.graph = new Graph(plan, this.surroundings, this.extensions.running);
@@ -194,7 +214,10 @@ function signalsFrom({ pipelines }: Plan, receiver: string): Set<Signal> {
   return new Set(pipelines.filter(({ receivers }) => receivers.includes(receiver)).map(({ signal }) => signal));
 }
 
-function extensionsNamedBy({ definition, config }: Planned<"receivers" | "extensions">, plan: Plan): Planned<"extensions">[] {
+function extensionsNamedBy(
+  { definition, config }: Planned<"receivers" | "extensions">,
+  plan: Plan,
+): Planned<"extensions">[] {
   const references = definition.references?.(config) ?? [];
   return references.flatMap(({ section, id }) => (section === "extensions" && plan.extensions.get(id)) || []);
 }

@@ -54,21 +54,17 @@ export class Graph {
       this.processors.set(planned.id, await create(planned.config, this.processorContext(planned.id)));
     }
     const lastFirst = [...this.processors.values()].reverse();
-    for (const component of [
-      ...this.destinations.values(),
-      ...this.connectors.values(),
-      ...lastFirst,
-    ]) {
+    for (const component of [...this.destinations.values(), ...this.connectors.values(), ...lastFirst]) {
       this.started.push(component);
       await component.start?.();
     }
   }
 
   /** Stops in the order of the data. Queues drain side by side, to one deadline. */
-  async stop(): Promise<void> {
+  async stop(reason: "shutdown" | "reload"): Promise<void> {
     const draining: Promise<void>[] = [];
     for (const component of this.started.splice(0).reverse()) {
-      const stop = async () => component.stop?.();
+      const stop = async () => component.stop?.(reason);
       const report = (error: unknown) =>
         this.surroundings.log.error({ error: describeError(error) }, "A component did not stop cleanly");
       if (component instanceof Destination) draining.push(stop().catch(report));

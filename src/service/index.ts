@@ -1,6 +1,13 @@
 /** Runs a collector inside a program or a test. */
 import { dirname, resolve } from "node:path";
-import { ConfigDocument, type Environment, fileOf, readSource, type Source, sourceOfSetting } from "../../config/index.js";
+import {
+  ConfigDocument,
+  type Environment,
+  fileOf,
+  readSource,
+  type Source,
+  sourceOfSetting,
+} from "../../config/index.js";
 import { Collector, type RunOptions } from "./collector.js";
 import { type Plan, planOf } from "./plan.js";
 import type { Plugin } from "./registry.js";
@@ -27,7 +34,10 @@ export type ConfigOptions = (
 export async function loadPlan(options: ConfigOptions): Promise<Plan> {
   const { environment = process.env, set = [], components = [] } = options;
   const locations = "file" in options ? [options.file].flat() : [];
-  const sources = "file" in options ? locations.map((location) => readSource(location, environment)) : [{ name: "config", yaml: options.yaml }];
+  const sources =
+    "file" in options
+      ? locations.map((location) => readSource(location, environment))
+      : [{ name: "config", yaml: options.yaml }];
   const document = new ConfigDocument([...sources, ...set.map(sourceOfSetting)] as [Source, ...Source[]], environment);
   const firstFile = locations.map(fileOf).find((file) => file !== undefined);
   return planOf(document, firstFile ? dirname(resolve(firstFile)) : process.cwd(), components);

@@ -38,7 +38,8 @@ export class MemoryBudget {
     let held = 0;
     const lease: MemoryLease = {
       grow: (bytes) => {
-        const crowded = this.inFlight + bytes > Math.min(this.limit / AMPLIFICATION, MOST_IN_FLIGHT) || this.isOverLimit();
+        const crowded =
+          this.inFlight + bytes > Math.min(this.limit / AMPLIFICATION, MOST_IN_FLIGHT) || this.isOverLimit();
         this.leases.add(lease);
         if (crowded && this.leases.values().next().value !== lease) return false;
         held += bytes;

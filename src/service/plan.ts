@@ -8,8 +8,8 @@ import {
   referencesTo,
 } from "../component/index.js";
 import { SIGNALS, type Signal } from "../otlp/index.js";
-import { type DefinitionOf, type Plugin, Registry, SECTIONS, type Section } from "./registry.js";
 import { loadPlugins } from "./plugins.js";
+import { type DefinitionOf, type Plugin, Registry, SECTIONS, type Section } from "./registry.js";
 import { checkConnectors, warnOfUnredactedRoutes } from "./routes.js";
 import { pipelineConfig, type ServiceSettings, sections, serviceSettings } from "./settings.js";
 

@@ -16,7 +16,8 @@ export class Residents<T extends Lifecycle> {
 
   /** Stops those that are no longer wanted as they are, which frees their ports. */
   async evict(wanted: readonly Wanted<T>[]): Promise<void> {
-    const stays = (id: string) => wanted.some((next) => next.id === id && isDeepStrictEqual(next.basis, this.bases.get(id)));
+    const stays = (id: string) =>
+      wanted.some((next) => next.id === id && isDeepStrictEqual(next.basis, this.bases.get(id)));
     const leaving = [...this.running].filter(([id]) => !stays(id));
     for (const [id] of leaving) this.running.delete(id);
     await Promise.allSettled(leaving.map(async ([, component]) => component.stop?.()));

@@ -13,7 +13,9 @@ function peers(pipelines: Pipelines, pipeline: PipelineDescription, end: keyof t
 }
 
 function following(pipelines: Pipelines, pipeline: PipelineDescription, { connectors }: Components) {
-  return pipeline.exporters.filter((id) => connectors.has(id)).flatMap((id) => peers(pipelines, pipeline, "exporters", id));
+  return pipeline.exporters
+    .filter((id) => connectors.has(id))
+    .flatMap((id) => peers(pipelines, pipeline, "exporters", id));
 }
 
 /** A connector must lead from a pipeline to another of the same signal, and never back. */
@@ -23,7 +25,10 @@ export function checkConnectors(document: ConfigDocument, pipelines: Pipelines, 
     for (const end of ["exporters", "receivers"] as const) {
       for (const id of pipeline[end]) {
         if (!components.connectors.has(id) || peers(pipelines, pipeline, end, id).length > 0) continue;
-        document.report([...path, end], `"${id}" must also be among the ${OTHER_END[end]} of a ${pipeline.signal} pipeline`);
+        document.report(
+          [...path, end],
+          `"${id}" must also be among the ${OTHER_END[end]} of a ${pipeline.signal} pipeline`,
+        );
       }
     }
     const reached = new Set(following(pipelines, pipeline, components));
@@ -39,7 +44,9 @@ export function warnOfUnredactedRoutes(document: ConfigDocument, pipelines: Pipe
   const declared = Object.keys(document.valueAt(["processors"]) ?? {});
   if (!declared.some((id) => /^redact(\/|$)/.test(id))) return;
   const passesText = (pipeline: PipelineDescription) => pipeline.signal !== "metrics" && !redacts(pipeline.processors);
-  const exposed = new Set(pipelines.filter((pipeline) => passesText(pipeline) && pipeline.receivers.some((id) => receivers.has(id))));
+  const exposed = new Set(
+    pipelines.filter((pipeline) => passesText(pipeline) && pipeline.receivers.some((id) => receivers.has(id))),
+  );
   for (const pipeline of exposed) {
     for (const next of following(pipelines, pipeline, components).filter(passesText)) exposed.add(next);
     pipeline.exporters.forEach((id, index) => {

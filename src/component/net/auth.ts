@@ -4,7 +4,9 @@ import type { Context, Extension } from "../context.js";
 import type { Reference } from "../definitions.js";
 import { SetupError } from "../errors.js";
 
-export const authConfig = z.strictObject({ authenticator: z.string().describe("The id of an extension, such as `bearertokenauth`.") }).optional();
+export const authConfig = z
+  .strictObject({ authenticator: z.string().describe("The id of an extension, such as `bearertokenauth`.") })
+  .optional();
 type AuthConfig = z.output<typeof authConfig>;
 
 export function authReferences({ auth }: { auth?: AuthConfig } = {}, ...path: string[]): Reference[] {
@@ -12,7 +14,11 @@ export function authReferences({ auth }: { auth?: AuthConfig } = {}, ...path: st
 }
 
 /** The configured authenticator's side for servers or for clients, if one is configured. */
-export function authenticatorOf<Side extends "authenticate" | "credentials">(auth: AuthConfig, side: Side, context: Context): Extension[Side] {
+export function authenticatorOf<Side extends "authenticate" | "credentials">(
+  auth: AuthConfig,
+  side: Side,
+  context: Context,
+): Extension[Side] {
   if (!auth) return undefined;
   const found = context.extension(auth.authenticator)[side];
   if (found) return found;

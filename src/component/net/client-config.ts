@@ -16,7 +16,10 @@ const clientKeys = {
 /** The keys of an exporter that posts with `HttpClient`. */
 export const httpClientKeys = {
   ...clientKeys,
-  proxy_url: httpUrl.meta({ secret: true }).optional().describe("In place of `HTTP_PROXY`, `HTTPS_PROXY` and `NO_PROXY`."),
+  proxy_url: httpUrl
+    .meta({ secret: true })
+    .optional()
+    .describe("In place of `HTTP_PROXY`, `HTTPS_PROXY` and `NO_PROXY`."),
   max_conns_per_host: z.int().nonnegative().default(0).describe("The most connections to open; 0 sets no limit."),
   max_idle_conns: noEffect,
   max_idle_conns_per_host: noEffect,
@@ -32,7 +35,10 @@ export type HttpClientConfig = z.output<z.ZodObject<typeof httpClientKeys>>;
 export const grpcClientConfig = z.strictObject({
   ...clientKeys,
   compression: z.enum(["gzip", "zstd", "snappy", "none", ""]).default("gzip").describe("How messages are compressed."),
-  balancer_name: z.enum(["round_robin", "pick_first"]).default("round_robin").describe("Whether to use every address of the host."),
+  balancer_name: z
+    .enum(["round_robin", "pick_first"])
+    .default("round_robin")
+    .describe("Whether to use every address of the host."),
   authority: z.string().optional().describe("The `:authority` header, if it is not the endpoint."),
   user_agent: z.string().default("agentcol").describe("The `user-agent` header."),
   wait_for_ready: noEffect,

@@ -96,7 +96,8 @@ const framedSnappy: Codec = {
 const snappy: Codec = {
   compress: async (bytes) => (await import("snappy")).compress(bytes),
   async decompress(bytes, limit) {
-    if (SNAPPY_STREAM_HEADER.equals(bytes.subarray(0, SNAPPY_STREAM_HEADER.length))) return framedSnappy.decompress(bytes, limit);
+    if (SNAPPY_STREAM_HEADER.equals(bytes.subarray(0, SNAPPY_STREAM_HEADER.length)))
+      return framedSnappy.decompress(bytes, limit);
     // A block starts with its inflated length, as a varint.
     if (new Wire(bytes).uint32() > limit) throw tooLarge(limit);
     return (await import("snappy")).uncompress(bytes, { asBuffer: true }) as Promise<Buffer>;

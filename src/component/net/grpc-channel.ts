@@ -87,9 +87,18 @@ export class GrpcChannel {
     if (existing && this.open().includes(existing)) return;
     const signal = AbortSignal.timeout(CONNECT_TIMEOUT);
     const { host, port, proxy, tls } = this;
-    let socket = proxy ? await tunnel(proxy, `${this.url.hostname}:${port}`, signal) : connectTcp({ host: address, port });
+    let socket = proxy
+      ? await tunnel(proxy, `${this.url.hostname}:${port}`, signal)
+      : connectTcp({ host: address, port });
     socket.setNoDelay().setKeepAlive(true, 60_000);
-    if (tls) socket = connectTls({ socket, host, ...(!isIP(host) && { servername: host }), ALPNProtocols: ["h2"], ...tls.current });
+    if (tls)
+      socket = connectTls({
+        socket,
+        host,
+        ...(!isIP(host) && { servername: host }),
+        ALPNProtocols: ["h2"],
+        ...tls.current,
+      });
     const session = connect(this.url, { createConnection: () => socket, maxSessionMemory: 256 });
     // Each open stream reports the same error.
     session.on("error", () => {});
@@ -112,7 +121,7 @@ async function tunnel(proxy: string, target: string, signal: AbortSignal): Promi
   const credentials = Buffer.from(decodeURIComponent(`${username}:${password}`)).toString("base64");
   const headers = { host: target, ...(username && { "proxy-authorization": `Basic ${credentials}` }) };
   const { Client } = await import("undici");
-  const { statusCode, socket } = await new Client(origin).connect({ origin, path: target, headers, signal });
+  const { statusCode, socket } = await new Client(origin).connect({ path: target, headers, signal });
   if (statusCode === 200) return socket as Socket;
   socket.destroy();
   throw new Error(`the proxy answered HTTP ${statusCode}`);

@@ -4,14 +4,14 @@ import { address } from "../../../config/index.js";
 import { FRAME_PREFIX_BYTES, framePrefix, GRPC_PATHS } from "../../otlp/grpc.js";
 import type { AnyBatch } from "../../otlp/index.js";
 import { RpcCode, rejectedCountOf, retryDelayOf } from "../../otlp/replies.js";
+import type { Context, Credentials } from "../context.js";
 import { ExportError } from "../errors.js";
 import type { Receipt } from "../exporter.js";
+import { authenticatorOf } from "./auth.js";
 import { readBody } from "./body.js";
 import type { GrpcClientConfig } from "./client-config.js";
-import { GrpcChannel } from "./grpc-channel.js";
-import { authenticatorOf } from "./auth.js";
-import type { Context, Credentials } from "../context.js";
 import { CODECS } from "./compression.js";
+import { GrpcChannel } from "./grpc-channel.js";
 import { MAX_REPLY_BYTES } from "./http-client.js";
 
 /** `host:port`. As in the Collector, a scheme before it does not decide whether TLS is used. */

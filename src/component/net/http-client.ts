@@ -1,16 +1,16 @@
-import type { Dispatcher } from "undici";
-import { ExportError } from "../errors.js";
 import { unescape as unescapeQuery } from "node:querystring";
 import type { ConnectionOptions } from "node:tls";
+import type { Dispatcher } from "undici";
 import { z } from "zod";
 import type { Metadata } from "../../otlp/index.js";
 import type { Context, Credentials } from "../context.js";
+import { ExportError } from "../errors.js";
 import { authenticatorOf } from "./auth.js";
+import { readBody } from "./body.js";
 import { type HttpClientConfig, httpClientKeys } from "./client-config.js";
 import { environmentProxy } from "./proxy.js";
 import { Reloaded } from "./reloaded.js";
 import { tlsClientOptions } from "./tls.js";
-import { readBody } from "./body.js";
 
 /** What the OTLP specification advises for a response. */
 export const MAX_REPLY_BYTES = 4 << 20;
@@ -41,7 +41,10 @@ export class HttpClient {
   }
 
   /** Takes a config with `httpClientKeys`, or none for the defaults. */
-  static async create(config: HttpClientConfig = z.object(httpClientKeys).parse({}), context?: Context): Promise<HttpClient> {
+  static async create(
+    config: HttpClientConfig = z.object(httpClientKeys).parse({}),
+    context?: Context,
+  ): Promise<HttpClient> {
     return new HttpClient(config, context);
   }
 
@@ -51,13 +54,25 @@ export class HttpClient {
   }
 
   /** Sends the configured headers and credentials, and `headers` over them. */
-  async post(url: URL, headers: Record<string, string>, body: Buffer | string, signal: AbortSignal, metadata?: Metadata): Promise<HttpReply> {
+  async post(
+    url: URL,
+    headers: Record<string, string>,
+    body: Buffer | string,
+    signal: AbortSignal,
+    metadata?: Metadata,
+  ): Promise<HttpReply> {
     const dispatcher = await this.dispatcherFor(url);
     const reply = await dispatcher.request({
       origin: url.origin,
       path: url.pathname + url.search,
       method: "POST",
-      headers: { "user-agent": "agentcol", ...basicCredentialsIn(url), ...this.config.headers, ...this.credentials?.headers(metadata), ...headers },
+      headers: {
+        "user-agent": "agentcol",
+        ...basicCredentialsIn(url),
+        ...this.config.headers,
+        ...this.credentials?.headers(metadata),
+        ...headers,
+      },
       body,
       signal,
     });

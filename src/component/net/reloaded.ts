@@ -23,7 +23,10 @@ export class Reloaded<T> {
         const fresh = this.read();
         if (!isDeepStrictEqual(fresh, this.value)) this.value = fresh;
       } catch (error) {
-        this.log?.warn({ error: describeError(error) }, "Credentials could not be read again, so the earlier ones stay in use");
+        this.log?.warn(
+          { error: describeError(error) },
+          "Credentials could not be read again, so the earlier ones stay in use",
+        );
       }
     }
     return this.value;

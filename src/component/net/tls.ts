@@ -1,5 +1,12 @@
 import { isIP } from "node:net";
-import { type ConnectionOptions, createSecureContext, rootCertificates, type SecureContextOptions, type SecureVersion, type TlsOptions } from "node:tls";
+import {
+  type ConnectionOptions,
+  createSecureContext,
+  rootCertificates,
+  type SecureContextOptions,
+  type SecureVersion,
+  type TlsOptions,
+} from "node:tls";
 import { z } from "zod";
 import { duration, lacking, noEffect, readText, secret } from "../../../config/index.js";
 import { describeError, SetupError } from "../errors.js";
@@ -10,7 +17,10 @@ const file = (what: string) => z.string().optional().describe(`A PEM file with $
 const common = {
   ca_file: file("the authorities to trust"),
   ca_pem: z.string().optional().describe("The same as text."),
-  include_system_ca_certs_pool: z.boolean().default(false).describe("Trust Node's built-in authorities as well as `ca_file`."),
+  include_system_ca_certs_pool: z
+    .boolean()
+    .default(false)
+    .describe("Trust Node's built-in authorities as well as `ca_file`."),
   cert_file: file("our certificate chain"),
   cert_pem: z.string().optional().describe("The same as text."),
   key_file: file("our private key"),
@@ -49,12 +59,21 @@ export type TlsServerConfig = z.output<typeof tlsServerConfig>;
 /** Node's options for a client, with the files read now. Throws `SetupError`. */
 export function tlsClientOptions(tls: TlsClientConfig): ConnectionOptions {
   const name = tls.server_name_override;
-  return { ...contextOptions(tls), rejectUnauthorized: !tls.insecure_skip_verify, ...(name && !isIP(name) && { servername: name }) };
+  return {
+    ...contextOptions(tls),
+    rejectUnauthorized: !tls.insecure_skip_verify,
+    ...(name && !isIP(name) && { servername: name }),
+  };
 }
 
 export function tlsServerOptions(tls: TlsServerConfig): TlsOptions {
   const mutual = Boolean(tls.client_ca_file);
-  const options = contextOptions({ ...tls, ca_file: tls.client_ca_file, ca_pem: undefined, include_system_ca_certs_pool: false });
+  const options = contextOptions({
+    ...tls,
+    ca_file: tls.client_ca_file,
+    ca_pem: undefined,
+    include_system_ca_certs_pool: false,
+  });
   return { ...options, requestCert: mutual, rejectUnauthorized: mutual };
 }
 
@@ -63,7 +82,8 @@ function contextOptions(tls: Common): SecureContextOptions {
   const protocol = (number: string) => `TLSv${number.replace(/\.0$/, "")}` as SecureVersion;
   try {
     const ca = pem(tls.ca_file, tls.ca_pem);
-    if (ca !== undefined && !ca.includes("CERTIFICATE-----")) throw new Error("the authorities hold no PEM certificate");
+    if (ca !== undefined && !ca.includes("CERTIFICATE-----"))
+      throw new Error("the authorities hold no PEM certificate");
     const options = {
       ca: ca && tls.include_system_ca_certs_pool ? [...rootCertificates, ca] : ca,
       cert: pem(tls.cert_file, tls.cert_pem),
@@ -77,4 +97,3 @@ function contextOptions(tls: Common): SecureContextOptions {
     throw new SetupError(`cannot load the TLS files: ${describeError(error)}`);
   }
 }
-

@@ -1,4 +1,10 @@
-import { authReferences, defineExporter, grpcClientConfig, grpcEndpoint, OtlpGrpcClient } from "../../component/index.js";
+import {
+  authReferences,
+  defineExporter,
+  grpcClientConfig,
+  grpcEndpoint,
+  OtlpGrpcClient,
+} from "../../component/index.js";
 
 export default defineExporter({
   type: "otlp_grpc",
@@ -6,6 +12,10 @@ export default defineExporter({
   references: (config) => authReferences(config),
   create(config, context) {
     const client = new OtlpGrpcClient(config.endpoint, config, context);
-    return { batching: { metadataKeys: client.metadataKeys }, send: (batch, abort) => client.send(batch, abort), stop: () => client.close() };
+    return {
+      batching: { metadataKeys: client.metadataKeys },
+      send: (batch, abort) => client.send(batch, abort),
+      stop: () => client.close(),
+    };
   },
 });

@@ -1,11 +1,12 @@
 import { z } from "zod";
 import { httpUrl } from "../../../config/index.js";
 import {
+  authReferences,
   CODECS,
   defineExporter,
   ExportError,
   HttpClient,
-  authReferences, httpClientKeys,
+  httpClientKeys,
   requireSuccess,
 } from "../../component/index.js";
 import { SIGNALS, type Signal, toJson } from "../../otlp/index.js";
@@ -21,8 +22,13 @@ const config = z
     logs_endpoint: signalEndpoint("logs"),
     metrics_endpoint: signalEndpoint("metrics"),
     encoding: z.enum(["proto", "json"]).default("proto").describe("The format of request bodies."),
-    compression: z.enum([...CODECS.keys(), "none", ""]).default("gzip").describe("How request bodies are compressed."),
-    compression_params: z.strictObject({ level: z.int().optional().describe("The codec's level; the default is its fastest.") }).optional(),
+    compression: z
+      .enum([...CODECS.keys(), "none", ""])
+      .default("gzip")
+      .describe("How request bodies are compressed."),
+    compression_params: z
+      .strictObject({ level: z.int().optional().describe("The codec's level; the default is its fastest.") })
+      .optional(),
     ...httpClientKeys,
   })
   .refine(

@@ -14,7 +14,10 @@ const server = (endpoint: string) => ({
   transport: z.enum(["tcp"]).optional().meta({ compatibility: "no effect" }),
   tls: tlsServerConfig.optional(),
   auth: authConfig.describe("An extension that checks each request."),
-  include_metadata: z.boolean().default(false).describe("Keep the request's headers with its data, for `from_context`."),
+  include_metadata: z
+    .boolean()
+    .default(false)
+    .describe("Keep the request's headers with its data, for `from_context`."),
   read_timeout: duration.prefault("1m").describe("How long a request may take to arrive; 0 for no limit."),
   middlewares: lacking("write a plugin"),
 });
@@ -28,7 +31,9 @@ const grpc = z.strictObject({
       server_parameters: z
         .strictObject({
           max_connection_idle: duration.prefault("5m").describe("Close a connection after this long without traffic."),
-          max_connection_age: duration.prefault("0").describe("Ask clients to reconnect after this long, which spreads them over replicas."),
+          max_connection_age: duration
+            .prefault("0")
+            .describe("Ask clients to reconnect after this long, which spreads them over replicas."),
           max_connection_age_grace: noEffect,
           time: noEffect,
           timeout: noEffect,
@@ -43,20 +48,30 @@ const grpc = z.strictObject({
 
 const cors = z.strictObject({
   allowed_origins: z.array(z.string()).default([]).describe("Pages that may send. `*` stands for any text."),
-  allowed_headers: z.array(z.string()).default([]).describe("Request headers that they may set, besides `Content-Type`."),
+  allowed_headers: z
+    .array(z.string())
+    .default([])
+    .describe("Request headers that they may set, besides `Content-Type`."),
   exposed_headers: z.array(z.string()).default([]).describe("Response headers that they may read."),
   max_age: z.int().nonnegative().default(0).describe("Seconds for which a browser may keep the answer."),
 });
 
 const http = z.strictObject({
   ...server("localhost:4318"),
-  max_request_body_size: z.int().positive().default(64 << 20).describe("The largest request in bytes, counted after inflation."),
+  max_request_body_size: z
+    .int()
+    .positive()
+    .default(64 << 20)
+    .describe("The largest request in bytes, counted after inflation."),
   traces_url_path: urlPath("traces"),
   logs_url_path: urlPath("logs"),
   metrics_url_path: urlPath("metrics"),
   cors: cors.optional(),
   response_headers: headers.describe("Added to every response."),
-  compression_algorithms: z.array(z.enum(["", "identity", ...CODECS.keys()])).optional().describe("The encodings to accept; all by default."),
+  compression_algorithms: z
+    .array(z.enum(["", "identity", ...CODECS.keys()]))
+    .optional()
+    .describe("The encodings to accept; all by default."),
   read_header_timeout: duration.prefault("30s").describe("How long a request's headers may take to arrive."),
   // Longer than clients keep an idle connection, so that they never send on one that we are closing.
   idle_timeout: duration.prefault("2m").describe("Close a connection after this long without a request."),

@@ -4,7 +4,8 @@ import type { CorsConfig } from "./config.js";
 /** Adds the CORS headers for an allowed origin. True if the request was a preflight, which it has answered. */
 export function handleCors(config: CorsConfig, request: IncomingMessage, response: ServerResponse): boolean {
   const origin = request.headers.origin?.toLowerCase();
-  const allowed = origin !== undefined && config.allowed_origins.some((pattern) => matches(pattern.toLowerCase(), origin));
+  const allowed =
+    origin !== undefined && config.allowed_origins.some((pattern) => matches(pattern.toLowerCase(), origin));
   response.setHeader("vary", "Origin");
   if (allowed) {
     response.setHeader("access-control-allow-origin", origin).setHeader("access-control-allow-credentials", "true");
@@ -14,7 +15,10 @@ export function handleCors(config: CorsConfig, request: IncomingMessage, respons
   if (allowed) {
     const any = config.allowed_headers.includes("*") && request.headers["access-control-request-headers"];
     response.setHeader("access-control-allow-methods", "POST");
-    response.setHeader("access-control-allow-headers", any || ["content-type", "x-requested-with", ...config.allowed_headers].join());
+    response.setHeader(
+      "access-control-allow-headers",
+      any || ["content-type", "x-requested-with", ...config.allowed_headers].join(),
+    );
     if (config.max_age > 0) response.setHeader("access-control-max-age", config.max_age);
   }
   response.writeHead(204).end();

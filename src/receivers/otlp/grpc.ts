@@ -27,7 +27,11 @@ export function grpcTransport(config: GrpcConfig, context: ReceiverContext): Tra
     await intake.requireCredentials(headers);
     const signal = SIGNALS_BY_PATH.get(headers[":path"] ?? "");
     if (!signal || !context.signals.has(signal)) {
-      throw new Refusal(404, RpcCode.UNIMPLEMENTED, `this receiver has pipelines for ${[...context.signals].join(" and ")} only`);
+      throw new Refusal(
+        404,
+        RpcCode.UNIMPLEMENTED,
+        `this receiver has pipelines for ${[...context.signals].join(" and ")} only`,
+      );
     }
     const deadline = config.read_timeout > 0 ? setTimeout(() => stream.destroy(), config.read_timeout) : undefined;
     await intake
@@ -42,7 +46,8 @@ export function grpcTransport(config: GrpcConfig, context: ReceiverContext): Tra
   async function handle(stream: ServerHttp2Stream, headers: IncomingHttpHeaders): Promise<void> {
     // A client that resets its stream has given up, and will send again.
     stream.on("error", () => {});
-    if (!headers["content-type"]?.startsWith("application/grpc")) return stream.respond({ ":status": 415 }, { endStream: true });
+    if (!headers["content-type"]?.startsWith("application/grpc"))
+      return stream.respond({ ":status": 415 }, { endStream: true });
     const refusal = await accept(stream, headers).catch(Refusal.of);
     if (stream.destroyed || stream.closed) return;
     if (refusal) refuse(stream, refusal);
@@ -62,7 +67,11 @@ export function grpcTransport(config: GrpcConfig, context: ReceiverContext): Tra
   }
 
   const options: http2.ServerOptions = {
-    settings: { initialWindowSize: WINDOW_BYTES, maxFrameSize: 1 << 20, maxConcurrentStreams: config.max_concurrent_streams },
+    settings: {
+      initialWindowSize: WINDOW_BYTES,
+      maxFrameSize: 1 << 20,
+      maxConcurrentStreams: config.max_concurrent_streams,
+    },
     maxSessionMemory: 256,
   };
   return {

@@ -56,7 +56,8 @@ export function httpTransport(config: HttpConfig, context: ReceiverContext): Tra
   };
   return {
     protocol: "http",
-    createServer: (tls) => (tls ? https.createServer({ ...timeouts, ...tls }, handle) : http.createServer(timeouts, handle)),
+    createServer: (tls) =>
+      tls ? https.createServer({ ...timeouts, ...tls }, handle) : http.createServer(timeouts, handle),
     dismissClients() {
       dismissed = true;
     },

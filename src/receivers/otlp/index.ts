@@ -8,7 +8,8 @@ export default defineReceiver({
   type: "otlp",
   config,
   followsSignals: true,
-  references: ({ protocols }) => Object.entries(protocols).flatMap(([name, server]) => authReferences(server, "protocols", name)),
+  references: ({ protocols }) =>
+    Object.entries(protocols).flatMap(([name, server]) => authReferences(server, "protocols", name)),
   create({ protocols: { grpc, http } }, context) {
     const servers = [
       grpc && serve(grpcTransport(grpc, context), grpc, context),

@@ -1,5 +1,5 @@
 import type { Server, Socket } from "node:net";
-import type { Server as TlsServer, TlsOptions } from "node:tls";
+import type { TlsOptions, Server as TlsServer } from "node:tls";
 import { type Lifecycle, listen, type ReceiverContext, Reloaded, tlsServerOptions } from "../../component/index.js";
 import type { GrpcConfig, HttpConfig } from "./config.js";
 
@@ -15,7 +15,11 @@ export interface Transport {
 }
 
 /** Listens, takes up renewed certificates, and stops gracefully. */
-export function serve(transport: Transport, { tls, endpoint }: GrpcConfig | HttpConfig, { log }: ReceiverContext): Required<Lifecycle> {
+export function serve(
+  transport: Transport,
+  { tls, endpoint }: GrpcConfig | HttpConfig,
+  { log }: ReceiverContext,
+): Required<Lifecycle> {
   const certificates = tls && new Reloaded(() => tlsServerOptions(tls), tls.reload_interval, log);
   let inUse = certificates?.current;
   const server = transport.createServer(inUse && { ...inUse, handshakeTimeout: HANDSHAKE_TIMEOUT });

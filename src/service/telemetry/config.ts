@@ -7,7 +7,10 @@ const caseless = <const Names extends [string, ...string[]]>(...names: Names) =>
 const prometheus = z.strictObject({
   host: z.string().default("localhost").describe("Where to listen."),
   port: z.int().min(0).max(65535).default(8888).describe("The port."),
-  without_type_suffix: z.boolean().default(true).describe("Leave `_total` off the `otelcol_` counters, as the Collector does."),
+  without_type_suffix: z
+    .boolean()
+    .default(true)
+    .describe("Leave `_total` off the `otelcol_` counters, as the Collector does."),
   without_units: noEffect,
   without_scope_info: noEffect,
   with_resource_constant_labels: noEffect,
@@ -36,12 +39,19 @@ export const telemetryConfig = z.strictObject({
     .prefault({}),
   metrics: z
     .strictObject({
-      level: caseless("none", "basic", "normal", "detailed").default("normal").describe("`none` serves no metrics; the rest serve all."),
-      readers: z.array(reader).optional().describe("Where Prometheus scrapes. By default, `localhost:8888` if it is free."),
+      level: caseless("none", "basic", "normal", "detailed")
+        .default("normal")
+        .describe("`none` serves no metrics; the rest serve all."),
+      readers: z
+        .array(reader)
+        .optional()
+        .describe("Where Prometheus scrapes. By default, `localhost:8888` if it is free."),
       address: address.optional().describe("The older way to say the same."),
       views: lacking("drop or rename metrics in Prometheus"),
     })
     .prefault({}),
-  traces: z.strictObject({ level: noEffect, propagators: noEffect, processors: lacking("agentcol does not trace itself") }).optional(),
+  traces: z
+    .strictObject({ level: noEffect, propagators: noEffect, processors: lacking("agentcol does not trace itself") })
+    .optional(),
 });
 export type TelemetryConfig = z.output<typeof telemetryConfig>;

@@ -4,7 +4,9 @@ import type { TelemetryConfig } from "./config.js";
 const DESCRIPTORS: Readonly<Record<string, number>> = { stdout: 1, stderr: 2 };
 
 export function createLogger({ logs }: TelemetryConfig): Logger {
-  const outputs = logs.output_paths.map((path) => destination({ dest: DESCRIPTORS[path] ?? path, sync: true, mkdir: true }));
+  const outputs = logs.output_paths.map((path) =>
+    destination({ dest: DESCRIPTORS[path] ?? path, sync: true, mkdir: true }),
+  );
   const readable = (logs.encoding ?? (process.stderr.isTTY ? "console" : "json")) === "console";
   const stream: DestinationStream = {
     write(json) {
@@ -13,7 +15,10 @@ export function createLogger({ logs }: TelemetryConfig): Logger {
     },
   };
   const formatters = { level: (level: string) => ({ level }) };
-  return pino({ base: logs.initial_fields, timestamp: pino.stdTimeFunctions.isoTime, formatters, level: logs.level }, stream);
+  return pino(
+    { base: logs.initial_fields, timestamp: pino.stdTimeFunctions.isoTime, formatters, level: logs.level },
+    stream,
+  );
 }
 
 /** Fields stay JSON, so that no value can start a line of its own. */

@@ -17,12 +17,17 @@ export async function serveMetrics({ metrics, resource }: TelemetryConfig, meter
     const server = createServer(async (request, response) => {
       if (request.url?.split("?", 1)[0] !== "/metrics") return void response.writeHead(404).end();
       const text = await meter.registry.metrics();
-      response.writeHead(200, { "content-type": meter.registry.contentType }).end(keepSuffix ? text : text.replace(COUNTER_SUFFIX, "$1"));
+      response
+        .writeHead(200, { "content-type": meter.registry.contentType })
+        .end(keepSuffix ? text : text.replace(COUNTER_SUFFIX, "$1"));
     });
     await listen(server, endpoint).catch((error) => {
       // Nobody asked for the default port, so a second collector on the machine may do without it.
       if (chosen) throw error;
-      log.warn({ error: describeError(error) }, "Metrics are not served; choose a port in service.telemetry.metrics.readers");
+      log.warn(
+        { error: describeError(error) },
+        "Metrics are not served; choose a port in service.telemetry.metrics.readers",
+      );
     });
   }
 }
@@ -35,6 +40,16 @@ function observeProcess(meter: Meter, resource: TelemetryConfig["resource"]): vo
   meter.gauge("target_info", "The collector's resource.", Object.fromEntries(labels), () => 1);
   meter.gauge("otelcol_process_uptime_total", "Seconds since the process started.", {}, process.uptime);
   meter.gauge("otelcol_process_cpu_seconds_total", "User and system CPU time.", {}, cpuSeconds);
-  meter.gauge("otelcol_process_memory_rss", "Resident bytes, the store's mapped pages included.", {}, process.memoryUsage.rss);
-  meter.gauge("otelcol_process_runtime_heap_alloc_bytes", "Bytes in use on the heap.", {}, () => getHeapStatistics().used_heap_size);
+  meter.gauge(
+    "otelcol_process_memory_rss",
+    "Resident bytes, the store's mapped pages included.",
+    {},
+    process.memoryUsage.rss,
+  );
+  meter.gauge(
+    "otelcol_process_runtime_heap_alloc_bytes",
+    "Bytes in use on the heap.",
+    {},
+    () => getHeapStatistics().used_heap_size,
+  );
 }
