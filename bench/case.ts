@@ -6,6 +6,7 @@ export interface Case {
   readonly load: LoadName;
   /** The processors by id, in pipeline order. */
   readonly processors?: Readonly<Record<string, unknown>>;
+  readonly extensions?: Readonly<Record<string, unknown>>;
   /** Keys for the `service` section. */
   readonly service?: Readonly<Record<string, unknown>>;
   /** Whether only some traces are meant to arrive. */

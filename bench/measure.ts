@@ -35,9 +35,11 @@ export async function measure(
   const collector = await CollectorProcess.start(command, {
     receivers: { otlp: { protocols: { http: { endpoint: `127.0.0.1:${port}` } } } },
     processors: test.processors,
+    extensions: test.extensions,
     exporters: { otlp_http: { endpoint: `http://127.0.0.1:${sinkPort}`, compression: "none" } },
     service: {
       ...test.service,
+      extensions: Object.keys(test.extensions ?? {}),
       pipelines: {
         traces: { receivers: ["otlp"], processors: Object.keys(test.processors ?? {}), exporters: ["otlp_http"] },
       },

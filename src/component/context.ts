@@ -62,6 +62,10 @@ export interface PipelineDescription {
   readonly receivers: readonly string[];
   readonly processors: readonly string[];
   readonly exporters: readonly string[];
+  /** Those of its receivers and exporters that are connectors. */
+  readonly connectors: readonly string[];
+  /** Each exporter's own `processors`, by its id. */
+  readonly exporterProcessors: Readonly<Record<string, readonly string[]>>;
 }
 
 export interface Health {

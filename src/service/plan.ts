@@ -49,9 +49,9 @@ export async function planOf(document: ConfigDocument, folder: string, component
   const pipelines = planner.pipelineIds.flatMap((id) => planner.pipeline(id) ?? []);
   planner.follow(referencesTo("extensions", service?.extensions ?? []), ["service", "extensions"]);
   planner.reportUnknownTypes();
-  checkConnectors(document, pipelines, planner.used);
+  checkConnectors(document, pipelines);
   document.throwIfInvalid();
-  warnOfUnredactedRoutes(document, pipelines, planner.used);
+  warnOfUnredactedRoutes(document, pipelines);
   return {
     ...planner.used,
     service: service as ServiceSettings,
@@ -70,7 +70,7 @@ export function statelessFactory({
   return definition.stateful ? definition.stateless?.(config) : definition.create;
 }
 
-export type Components = { [S in Section]: Map<string, Planned<S>> };
+type Components = { [S in Section]: Map<string, Planned<S>> };
 
 function noComponents(): Components {
   return {
@@ -121,7 +121,11 @@ class Planner {
         else this.use(isConnector ? "connectors" : section, member, at, signal);
       });
     }
-    return signal && { id, signal, ...config };
+    const connectors = [...config.receivers, ...config.exporters].filter((member) => this.used.connectors.has(member));
+    const ownOf = (exporter: string) =>
+      (this.used.exporters.get(exporter)?.config as ExporterSettings | undefined)?.processors ?? [];
+    const exporterProcessors = Object.fromEntries(config.exporters.map((exporter) => [exporter, ownOf(exporter)]));
+    return signal && { id, signal, ...config, connectors, exporterProcessors };
   }
 
   follow(references: readonly Reference[], base: Path): void {

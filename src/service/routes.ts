@@ -1,7 +1,6 @@
 /** Checks on the ways that data can take through a config's pipelines. */
 import type { ConfigDocument } from "../../config/index.js";
-import type { ExporterSettings, PipelineDescription } from "../component/index.js";
-import type { Components } from "./plan.js";
+import type { PipelineDescription } from "../component/index.js";
 
 type Pipelines = readonly PipelineDescription[];
 
@@ -12,48 +11,47 @@ function peers(pipelines: Pipelines, pipeline: PipelineDescription, end: keyof t
   return pipelines.filter((other) => other.signal === pipeline.signal && other[OTHER_END[end]].includes(connector));
 }
 
-function following(pipelines: Pipelines, pipeline: PipelineDescription, { connectors }: Components) {
+function following(pipelines: Pipelines, pipeline: PipelineDescription) {
   return pipeline.exporters
-    .filter((id) => connectors.has(id))
+    .filter((id) => pipeline.connectors.includes(id))
     .flatMap((id) => peers(pipelines, pipeline, "exporters", id));
 }
 
 /** A connector must lead from a pipeline to another of the same signal, and never back. */
-export function checkConnectors(document: ConfigDocument, pipelines: Pipelines, components: Components): void {
+export function checkConnectors(document: ConfigDocument, pipelines: Pipelines): void {
   for (const pipeline of pipelines) {
     const path = ["service", "pipelines", pipeline.id];
     for (const end of ["exporters", "receivers"] as const) {
       for (const id of pipeline[end]) {
-        if (!components.connectors.has(id) || peers(pipelines, pipeline, end, id).length > 0) continue;
+        if (!pipeline.connectors.includes(id) || peers(pipelines, pipeline, end, id).length > 0) continue;
         document.report(
           [...path, end],
           `"${id}" must also be among the ${OTHER_END[end]} of a ${pipeline.signal} pipeline`,
         );
       }
     }
-    const reached = new Set(following(pipelines, pipeline, components));
-    for (const other of reached) for (const further of following(pipelines, other, components)) reached.add(further);
+    const reached = new Set(following(pipelines, pipeline));
+    for (const other of reached) for (const further of following(pipelines, other)) reached.add(further);
     if (reached.has(pipeline)) document.report(path, "connectors lead this pipeline back into itself");
   }
 }
 
 /** In a config that redacts, a route that does not is most likely an oversight. Prompts travel as logs too. */
-export function warnOfUnredactedRoutes(document: ConfigDocument, pipelines: Pipelines, components: Components): void {
-  const { processors, receivers, exporters } = components;
-  const redacts = (ids: Iterable<string>) => [...ids].some((id) => processors.get(id)?.definition.type === "redact");
-  const declared = Object.keys(document.valueAt(["processors"]) ?? {});
-  if (!declared.some((id) => /^redact(\/|$)/.test(id))) return;
+export function warnOfUnredactedRoutes(document: ConfigDocument, pipelines: Pipelines): void {
+  if (!redacts(Object.keys(document.valueAt(["processors"]) ?? {}))) return;
   const passesText = (pipeline: PipelineDescription) => pipeline.signal !== "metrics" && !redacts(pipeline.processors);
-  const exposed = new Set(
-    pipelines.filter((pipeline) => passesText(pipeline) && pipeline.receivers.some((id) => receivers.has(id))),
-  );
+  const isFirst = ({ receivers, connectors }: PipelineDescription) => receivers.some((id) => !connectors.includes(id));
+  const exposed = new Set(pipelines.filter(passesText).filter(isFirst));
   for (const pipeline of exposed) {
-    for (const next of following(pipelines, pipeline, components).filter(passesText)) exposed.add(next);
+    for (const next of following(pipelines, pipeline).filter(passesText)) exposed.add(next);
     pipeline.exporters.forEach((id, index) => {
-      const settings = exporters.get(id)?.config as ExporterSettings | undefined;
-      if (!settings || redacts(settings.processors)) return;
+      if (pipeline.connectors.includes(id) || redacts(pipeline.exporterProcessors[id] ?? [])) return;
       const message = `${pipeline.signal} reach "${id}" without passing "redact"; add it to this pipeline's processors`;
       document.report(["service", "pipelines", pipeline.id, "exporters", index], message, "warnings");
     });
   }
+}
+
+function redacts(processors: readonly string[]): boolean {
+  return processors.some((id) => /^redact(\/|$)/.test(id));
 }
