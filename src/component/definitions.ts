@@ -147,7 +147,11 @@ export function defineConnector<Schema extends z.ZodType>(definition: ConnectorD
 
 // Extensions
 
-export type ExtensionDefinition<Schema extends z.ZodType = z.ZodType> = Definition<Schema, Context, Extension>;
+export interface ExtensionDefinition<Schema extends z.ZodType = z.ZodType>
+  extends Definition<Schema, Context, Extension> {
+  /** For one that says where the store lives. */
+  storageDirectory?(config: z.output<Schema>): string | undefined;
+}
 
 export function defineExtension<Schema extends z.ZodType>(definition: ExtensionDefinition<Schema>) {
   return { kind: "extension" as const, ...definition };

@@ -54,12 +54,25 @@ export async function planOf(document: ConfigDocument, folder: string, component
   warnOfUnredactedRoutes(document, pipelines);
   return {
     ...planner.used,
-    service: service as ServiceSettings,
+    service: withStorageDirectory(service as ServiceSettings, document, planner.used),
     pipelines,
     warnings: document.warnings,
     plugins: registry.contributions,
     snapshot: components.length > 0 ? undefined : { tree: document.tree, folder },
   };
+}
+
+/** The first `file_storage` in use places the store, unless the service does. */
+function withStorageDirectory(
+  service: ServiceSettings,
+  document: ConfigDocument,
+  { extensions }: Components,
+): ServiceSettings {
+  const [first] = [...extensions.values()].flatMap(
+    ({ definition, config }) => definition.storageDirectory?.(config) ?? [],
+  );
+  const given = document.valueAt(["service", "storage", "directory"]);
+  return first === undefined || given ? service : { ...service, storage: { ...service.storage, directory: first } };
 }
 
 /** How to create a processor without state, if its definition and config allow that. */

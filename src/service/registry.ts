@@ -35,6 +35,8 @@ const FORMER_NAMES: ReadonlyMap<string, string> = new Map([
   ["exporters/otlp", "otlp_grpc"],
   ["exporters/otlphttp", "otlp_http"],
   ["exporters/loadbalancing", "load_balancing"],
+  ["extensions/bearer_token_auth", "bearertokenauth"],
+  ["extensions/basic_auth", "basicauth"],
 ]);
 
 /** What we have in place of Collector components that people often bring. */
@@ -75,6 +77,17 @@ export class Registry {
   types(section: Section): string[] {
     const added = this.added.filter(({ kind }) => `${kind}s` === section).map(({ type }) => type);
     return [...new Set([...builtInTypes(section), ...added])].sort();
+  }
+
+  async all(section: Section): Promise<AnyDefinition[]> {
+    const definitions = await Promise.all(this.types(section).map((type) => this.find(section, type)));
+    return definitions.filter((definition) => definition !== undefined);
+  }
+
+  /** The type, then the other names that it goes by. */
+  namesOf(section: Section, type: string): string[] {
+    const former = [...FORMER_NAMES].filter(([name, current]) => current === type && name.startsWith(`${section}/`));
+    return [type, ...former.map(([name]) => name.slice(section.length + 1))];
   }
 
   /** What to use in place of a type that does not exist. */

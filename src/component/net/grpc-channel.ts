@@ -104,7 +104,11 @@ export class GrpcChannel {
     session.on("error", () => {});
     session.on("close", () => this.sessions.get(address) === session && this.sessions.delete(address));
     try {
-      await once(session, "remoteSettings", { signal });
+      // A server that rejects our certificate does so after the handshake, by closing.
+      const closed = once(session, "close").then(() =>
+        Promise.reject(new Error("the backend closed the connection before it spoke HTTP/2")),
+      );
+      await Promise.race([once(session, "remoteSettings", { signal }), closed]);
       this.closing.signal.throwIfAborted();
     } catch (error) {
       session.destroy();

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { lacking, noEffect } from "../../../config/index.js";
 import { defineExporter, ITEM_NAMES } from "../../component/index.js";
 import { type AnyBatch, toJson } from "../../otlp/index.js";
 
@@ -9,6 +10,10 @@ const config = z.strictObject({
     .describe(
       "`basic` logs counts. On standard output, `normal` adds a line an item, and `detailed` the whole request.",
     ),
+  sampling_initial: noEffect,
+  sampling_thereafter: noEffect,
+  use_internal_logger: noEffect,
+  output_paths: lacking('use the "file" exporter'),
 });
 
 export default defineExporter({

@@ -12,7 +12,7 @@ const NEWLINE = 0x0a;
 const DAY = 86_400_000;
 const STAMP = /^-\d{4}-\d\d-\d\dT\d\d-\d\d-\d\d\.\d{3}$/;
 
-/** A file of lines that only grows, and is renamed with a timestamp when it reaches its size. */
+/** A file of records that only grows, and is renamed with a timestamp when it reaches its size. */
 export class RotatingFile {
   private handle: FileHandle | undefined;
   private size = 0;
@@ -21,11 +21,13 @@ export class RotatingFile {
   constructor(
     private readonly path: string,
     private readonly rotation: Rotation,
+    /** Whether records are lines, so that one torn by a crash can be ended. */
+    private readonly holdsLines: boolean,
   ) {}
 
-  /** Resolves once the line is synced to disk. Lines are written one at a time. */
-  append(line: string): Promise<void> {
-    const appended = this.last.then(() => this.write(Buffer.from(`${line}\n`)));
+  /** Resolves once the record is synced to disk. Records are written one at a time. */
+  append(record: Buffer): Promise<void> {
+    const appended = this.last.then(() => this.write(record));
     // After a failed write the file is opened again, which ends the torn line.
     this.last = appended.catch(() => this.close().catch(() => {}));
     return appended;
@@ -38,7 +40,7 @@ export class RotatingFile {
     this.handle = handle;
     this.size = (await handle.stat()).size;
     const { buffer } = this.size > 0 ? await handle.read(Buffer.alloc(1), 0, 1, this.size - 1) : { buffer: [NEWLINE] };
-    if (buffer[0] !== NEWLINE) await handle.appendFile("\n");
+    if (this.holdsLines && buffer[0] !== NEWLINE) await handle.appendFile("\n");
     return handle;
   }
 
@@ -48,15 +50,15 @@ export class RotatingFile {
     await handle?.close();
   }
 
-  private async write(line: Buffer): Promise<void> {
+  private async write(record: Buffer): Promise<void> {
     // A pipe or a terminal, such as /dev/stdout, can be neither rotated nor synced.
     const regular = (await (await this.open()).stat()).isFile();
-    if (regular && this.size > 0 && this.size + line.length > this.rotation.max_megabytes * 2 ** 20)
+    if (regular && this.size > 0 && this.size + record.length > this.rotation.max_megabytes * 2 ** 20)
       await this.rotate();
     const handle = await this.open();
-    await handle.appendFile(line);
+    await handle.appendFile(record);
     if (regular) await handle.datasync();
-    this.size += line.length;
+    this.size += record.length;
   }
 
   private async rotate(): Promise<void> {

@@ -25,7 +25,7 @@ export const telemetryConfig = z.strictObject({
   resource: z.record(z.string(), z.string().nullable()).default({}).describe("Labels for the `target_info` metric."),
   logs: z
     .strictObject({
-      level: caseless("debug", "info", "warn", "error").default("info").describe("The least severe lines to write."),
+      level: caseless("debug", "info", "warn", "error").prefault("info").describe("The least severe lines to write."),
       encoding: z.enum(["console", "json"]).optional().describe("`console` on a terminal, and `json` otherwise."),
       output_paths: z.array(z.string()).min(1).default(["stderr"]).describe("`stderr`, `stdout` or files."),
       initial_fields: z.record(z.string(), z.unknown()).default({}).describe("Added to every line."),
@@ -40,7 +40,7 @@ export const telemetryConfig = z.strictObject({
   metrics: z
     .strictObject({
       level: caseless("none", "basic", "normal", "detailed")
-        .default("normal")
+        .prefault("normal")
         .describe("`none` serves no metrics; the rest serve all."),
       readers: z
         .array(reader)
