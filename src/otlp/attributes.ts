@@ -64,6 +64,13 @@ export class Attributes {
     return this.read(index, false);
   }
 
+  /** An upper bound on the UTF-8 length of the string at `keys[index]`, known without decoding it. */
+  sizeAt(index: number): number {
+    const slot = this.slots[index];
+    if (typeof slot === "number") return this.wire.at(slot).uint32();
+    return typeof slot?.value === "string" ? slot.value.length * 3 : 0;
+  }
+
   set(key: string, value: Value): void {
     const index = this.indexOf(key);
     if (index < 0) {

@@ -45,6 +45,13 @@ export class Scope extends View {
     this.setText(2, value);
   }
 
+  get droppedAttributesCount(): number {
+    return this.read(4, 0, asUint32);
+  }
+  set droppedAttributesCount(value: number) {
+    this.setVarint(4, value);
+  }
+
   get attributes(): Attributes {
     return this.attributeView;
   }
@@ -64,13 +71,37 @@ export abstract class Item extends View {
   get scope(): Scope {
     return this.envelope.scope;
   }
+
+  get resourceSchemaUrl(): string {
+    return this.envelope.outer.schemaUrl;
+  }
+  set resourceSchemaUrl(value: string) {
+    this.envelope.outer.schemaUrl = value;
+  }
+
+  get scopeSchemaUrl(): string {
+    return this.envelope.schemaUrl;
+  }
+  set scopeSchemaUrl(value: string) {
+    this.envelope.schemaUrl = value;
+  }
 }
 
 /** The three signals number their envelopes' fields alike: a header, the contents, a schema URL. */
 const HEADER = 1;
 export const CONTENTS = 2;
+const SCHEMA_URL = 3;
 
-export class ResourceEnvelope extends View {
+abstract class Envelope extends View {
+  get schemaUrl(): string {
+    return this.read(SCHEMA_URL, "", asText);
+  }
+  set schemaUrl(value: string) {
+    this.setText(SCHEMA_URL, value);
+  }
+}
+
+export class ResourceEnvelope extends Envelope {
   protected get type(): MessageType {
     return TYPES.ResourceSpans;
   }
@@ -80,7 +111,7 @@ export class ResourceEnvelope extends View {
   }
 }
 
-export class ScopeEnvelope extends View {
+export class ScopeEnvelope extends Envelope {
   outer!: ResourceEnvelope;
 
   protected get type(): MessageType {

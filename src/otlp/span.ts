@@ -110,6 +110,10 @@ export class Span extends Item {
   get links(): readonly SpanLink[] {
     return this.children(13, SpanLink);
   }
+  /** Takes this span's own links, in any selection or order. */
+  set links(links: readonly SpanLink[]) {
+    this.setChildren(13, links);
+  }
 
   get status(): Status {
     return this.child(15, Status);

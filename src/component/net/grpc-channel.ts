@@ -102,10 +102,11 @@ export class GrpcChannel {
     const session = connect(this.url, { createConnection: () => socket, maxSessionMemory: 256 });
     // Each open stream reports the same error.
     session.on("error", () => {});
+    socket.on("error", (error) => session.destroy(error));
     session.on("close", () => this.sessions.get(address) === session && this.sessions.delete(address));
     try {
       // A server that rejects our certificate does so after the handshake, by closing.
-      const closed = once(session, "close").then(() =>
+      const closed = once(socket, "close").then(() =>
         Promise.reject(new Error("the backend closed the connection before it spoke HTTP/2")),
       );
       await Promise.race([once(session, "remoteSettings", { signal }), closed]);
