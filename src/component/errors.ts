@@ -12,13 +12,14 @@ export class SetupError extends Error {}
  * What an exporter throws to say how a backend refused. Any other error is retried.
  * - `retry`: send the same again, after `retryAfter` milliseconds if given.
  * - `too_large`: send it in smaller requests.
+ * - `bad_data`: the backend blames the content, so it is sent in halves to find the items at fault.
  * - `permanent`: it will never be taken, and becomes a dead letter.
  *
  * The message is logged, so it must not quote the backend's reply, which may echo a prompt.
  */
 export class ExportError extends Error {
   constructor(
-    readonly remedy: "retry" | "too_large" | "permanent",
+    readonly remedy: "retry" | "too_large" | "bad_data" | "permanent",
     message: string,
     readonly retryAfter?: number,
   ) {

@@ -110,8 +110,11 @@ function requireOk(status: IncomingHttpHeaders): void {
   if (code === RpcCode.OK) return;
   const name = Object.entries(RpcCode).find(([, known]) => known === code)?.[0] ?? code;
   const delay = retryDelayOf(Buffer.from(String(status["grpc-status-details-bin"] ?? ""), "base64"));
-  const exhausted = code === RpcCode.RESOURCE_EXHAUSTED;
-  const remedy =
-    RETRYABLE.has(code) || (exhausted && delay !== undefined) ? "retry" : exhausted ? "too_large" : "permanent";
-  throw new ExportError(remedy, `the backend answered ${name}`, delay);
+  throw new ExportError(remedyFor(code, delay), `the backend answered ${name}`, delay);
+}
+
+function remedyFor(code: number, delay: number | undefined): ExportError["remedy"] {
+  if (code === RpcCode.RESOURCE_EXHAUSTED) return delay === undefined ? "too_large" : "retry";
+  if (code === RpcCode.INVALID_ARGUMENT) return "bad_data";
+  return RETRYABLE.has(code) ? "retry" : "permanent";
 }

@@ -124,7 +124,8 @@ export function requireSuccess(
   if (status === 413) throw new ExportError("too_large", message);
   if (status >= 300 && status < 400)
     throw new ExportError("retry", `${message}; redirects are not followed, so correct the endpoint`);
-  throw new ExportError(retryable(status) ? "retry" : "permanent", message, retryAfter(headers["retry-after"]));
+  const final = status === 400 || status === 422 ? "bad_data" : "permanent";
+  throw new ExportError(retryable(status) ? "retry" : final, message, retryAfter(headers["retry-after"]));
 }
 
 function retryAfter(header: string | string[] | undefined): number | undefined {
