@@ -1,15 +1,53 @@
-import { defineProcessor, translate, VOCABULARIES, z } from "agentcol";
+import { defineProcessor, type Span, translate, VOCABULARIES, z } from "agentcol";
+
+const config = z.strictObject({
+  to: z.enum(VOCABULARIES).describe("The vocabulary to write."),
+  keep_source: z.boolean().default(false).describe("Keep the attributes that were translated."),
+  rename: z
+    .record(z.string().min(1), z.string().min(1))
+    .default({})
+    .describe(
+      "Your own attributes, each with its name in any known vocabulary. They are then translated like the rest.",
+    ),
+  input_excludes_cache: z
+    .record(z.string(), z.boolean())
+    .default({})
+    .describe("By instrumentation scope name: whether its input token count leaves cached tokens out."),
+});
 
 export default defineProcessor({
   type: "translate",
-  config: z.strictObject({
-    to: z.enum(VOCABULARIES).describe("The vocabulary to write."),
-    keep_source: z.boolean().default(false).describe("Keep the attributes that were translated."),
-  }),
-  create: ({ to, keep_source }) => ({
-    traces(batch) {
-      for (const span of batch) translate(span, to, keep_source);
-      return batch;
-    },
-  }),
+  config,
+  create({ to, keep_source, rename, input_excludes_cache }, { id, meter }) {
+    const options = { keepSource: keep_source, excludesCache: new Map(Object.entries(input_excludes_cache)) };
+    const renames = Object.entries(rename);
+    const untranslated = meter
+      .counter(
+        "agentcol_translate_untranslated_attributes_total",
+        "Attributes left as they came, since the target cannot express them or they could not be parsed.",
+        ["processor"],
+      )
+      .labels({ processor: id });
+
+    function applyRenames({ attributes }: Span): void {
+      for (const [from, name] of renames) {
+        const value = attributes.getExact(from);
+        if (value === undefined || attributes.has(name)) continue;
+        attributes.append(name, value);
+        if (!keep_source) attributes.delete(from);
+      }
+    }
+
+    return {
+      traces(batch) {
+        let left = 0;
+        for (const span of batch) {
+          applyRenames(span);
+          left += translate(span, to, options);
+        }
+        untranslated.inc(left);
+        return batch;
+      },
+    };
+  },
 });

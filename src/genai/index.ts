@@ -1,3 +1,4 @@
+export { VOCABULARIES, type Vocabulary } from "./names.js";
 export { stepOf } from "./reading.js";
 export * from "./step.js";
-export { translate, VOCABULARIES, type Vocabulary } from "./translate.js";
+export { type TranslateOptions, translate } from "./translate.js";

@@ -1,59 +1,181 @@
 import { type LogRecord, Span } from "../otlp/index.js";
-import { blockAmong } from "./finish-reasons.js";
-import { genAi } from "./readers/gen-ai.js";
-import { openInference } from "./readers/openinference.js";
-import { traceloop } from "./readers/traceloop.js";
-import { type Dialect, Source } from "./source.js";
-import type { Concept, Concepts, Step } from "./step.js";
+import type { Dialect } from "./dialect.js";
+import { type Excerpt, instructionsOf, latestOf } from "./excerpt.js";
+import { guardrailOf } from "./guardrail.js";
+import { fromStructured, parseJson } from "./json.js";
+import { BIT, DIALECTS, KeyIndex } from "./keys.js";
+import { eventNameOf, isContentEvent } from "./readers/events.js";
+import { Source, type Subject } from "./source.js";
+import type { Concept, Concepts, GuardrailVerdict, Message, Step, StepKind, ToolCall } from "./step.js";
+import { knownDocuments, knownMessages, knownText, knownToolCall } from "./unknown.js";
+import { inclusiveUsage } from "./usage.js";
+import { USUAL_OPERATION } from "./values.js";
 
-/** Where a span mixes vocabularies, each concept is taken whole from the first that has it. */
-const DIALECTS = [openInference, genAi, traceloop];
-
+/** A concept as one dialect states it, hidden content and all. */
 export interface Found<C extends Concept> {
   readonly value: Concepts[C];
-  /** The attributes that it was read from. */
-  readonly keys: readonly string[];
+  readonly source: Source;
 }
 
-export class Reading implements Step {
+const dialectLists: (readonly Dialect[] | undefined)[] = [];
+
+function dialectsIn(set: number): readonly Dialect[] {
+  dialectLists[set] ??= DIALECTS.filter(({ name }) => set & BIT[name]);
+  return dialectLists[set];
+}
+
+export class Reading implements Step, Subject {
   readonly revision: number;
-  private readonly found = new Map<Concept, Found<Concept> | undefined>();
+  /** The dialects that may have something to say, in the order they are asked. */
+  readonly spoken: readonly Dialect[];
+  private readonly found = new Map<Concept, Found<Concept> | null>();
+  private parsed: Map<number, unknown> | undefined;
+  private call: ToolCall | undefined;
+  private knownKind: StepKind | undefined;
 
   constructor(
-    private readonly span: Span,
-    private readonly spoken: readonly Dialect[],
+    readonly item: Span | LogRecord,
+    readonly index: KeyIndex,
+    private readonly marks: number,
   ) {
-    this.revision = span.revision;
+    this.revision = item.revision;
+    this.spoken = dialectsIn(marks | index.owners);
   }
 
   find<C extends Concept>(concept: C): Found<C> | undefined {
-    if (!this.found.has(concept)) this.found.set(concept, this.search(concept));
-    return this.found.get(concept) as Found<C> | undefined;
+    let found = this.found.get(concept) as Found<C> | null | undefined;
+    if (found === undefined) {
+      found = this.search(concept) ?? null;
+      this.found.set(concept, found);
+    }
+    return found ?? undefined;
   }
 
-  private search<C extends Concept>(concept: C): Found<C> | undefined {
+  private search<C extends Concept>(concept: C, excerpt?: Excerpt): Found<C> | undefined {
     for (const dialect of this.spoken) {
-      const source = new Source(this.span);
-      const value = dialect.read[concept]?.(source) as Concepts[C] | undefined;
-      if (value !== undefined) return { value, keys: source.used };
+      const found = this.findIn(dialect, concept, excerpt);
+      if (found !== undefined) return found ?? undefined;
     }
     return undefined;
   }
 
-  get dialects() {
-    return this.spoken.map(({ name }) => name);
+  private inputAround(excerpt: Excerpt): readonly Message[] | undefined {
+    return knownMessages(this.search("input", excerpt)?.value);
   }
-  get kind() {
-    return this.find("kind")?.value ?? "other";
+
+  /** Null when the dialect says that the concept was hidden. */
+  findIn<C extends Concept>(dialect: Dialect, concept: C, excerpt?: Excerpt): Found<C> | null | undefined {
+    const read = dialect.read[concept];
+    if (!read) return undefined;
+    const source = new Source(this, dialect.name, excerpt);
+    const value = unlessTooDeep(() => read(source) as Concepts[C] | undefined);
+    if (value !== undefined) return { value, source };
+    return source.hidden ? null : undefined;
+  }
+
+  jsonAt(position: number): unknown {
+    this.parsed ??= new Map();
+    if (!this.parsed.has(position)) {
+      const value = this.item.attributes.valueAt(position) ?? null;
+      this.parsed.set(position, typeof value === "string" ? parseJson(value) : fromStructured(value));
+    }
+    return this.parsed.get(position);
+  }
+
+  get dialects() {
+    return dialectsIn(this.marks).map(({ name }) => name);
+  }
+
+  /** A span may have lost its kind to the SDK's attribute limit, or never have had one. */
+  get kind(): StepKind {
+    if (this.knownKind === undefined) {
+      this.knownKind = "other";
+      this.knownKind = this.find("activity")?.value.kind ?? this.evidentKind();
+    }
+    return this.knownKind;
+  }
+
+  private evidentKind(): StepKind {
+    const { index } = this;
+    if (index.find("gen_ai.tool.name") >= 0) return "tool";
+    if (index.find("embedding.model_name") >= 0) return "embedding";
+    if (index.hasGuardrailSigns) return "guardrail";
+    return MODEL_KEYS.some((key) => index.find(key) >= 0) || hasContentEvents(this.item) ? "llm" : "other";
+  }
+
+  get operation() {
+    return this.find("activity")?.value.operation ?? USUAL_OPERATION[this.kind];
   }
   get model() {
     return this.responseModel ?? this.requestModel;
   }
-  get guardrail() {
-    return this.find("guardrail")?.value ?? blockAmong(this.finishReasons);
-  }
   get agent() {
-    return this.find("agent")?.value;
+    return this.agentName ?? this.workflowName;
+  }
+  get guardrail(): GuardrailVerdict | undefined {
+    return guardrailOf(this.item, this);
+  }
+  get usage() {
+    const found = this.item instanceof Span ? this.find("usage") : undefined;
+    return found && inclusiveUsage(found);
+  }
+  get input() {
+    return knownMessages(this.find("input")?.value);
+  }
+  get latestInput() {
+    const messages = this.inputAround("latest");
+    return messages && latestOf(messages);
+  }
+  get instructions() {
+    const messages = this.inputAround("instructions");
+    return messages && instructionsOf(messages);
+  }
+  get output() {
+    return knownMessages(this.find("output")?.value);
+  }
+  get tool() {
+    return knownToolCall(this.toolCall());
+  }
+
+  /** Libraries spread one call over two dialects, and some name the tool only in the span's name. */
+  toolCall(): ToolCall | undefined {
+    if (this.kind !== "tool" || !(this.item instanceof Span)) return undefined;
+    if (!this.call) {
+      const calls = this.spoken.map((dialect) => this.findIn(dialect, "tool")?.value);
+      const stated = (field: keyof ToolCall) => calls.find((call) => call?.[field] !== undefined)?.[field];
+      const name = stated("name") ?? this.item.name.replace(/^execute_tool |\.tool$/g, "");
+      this.call = { id: stated("id"), name, arguments: stated("arguments"), result: stated("result") };
+    }
+    return this.call;
+  }
+
+  get inputValue() {
+    return knownText(this.find("inputValue")?.value);
+  }
+  get outputValue() {
+    return knownText(this.find("outputValue")?.value);
+  }
+  get documents() {
+    return knownDocuments(this.find("documents")?.value);
+  }
+  get promptTemplate() {
+    return knownText(this.find("promptTemplate")?.value);
+  }
+  get promptVariables() {
+    return knownText(this.find("promptVariables")?.value);
+  }
+  get toolDescription() {
+    return knownText(this.find("toolDescription")?.value);
+  }
+  get memory() {
+    const memory = this.find("memory")?.value;
+    return memory && { ...memory, query: knownText(memory.query), records: knownText(memory.records) };
+  }
+  get agentName() {
+    return this.find("agentName")?.value;
+  }
+  get workflowName() {
+    return this.find("workflowName")?.value;
   }
   get provider() {
     return this.find("provider")?.value;
@@ -64,32 +186,26 @@ export class Reading implements Step {
   get responseModel() {
     return this.find("responseModel")?.value;
   }
-  get usage() {
-    return this.find("usage")?.value;
+  get responseId() {
+    return this.find("responseId")?.value;
+  }
+  get parameters() {
+    return this.find("parameters")?.value;
   }
   get cost() {
     return this.find("cost")?.value;
   }
-  get input() {
-    return this.find("input")?.value;
-  }
-  get output() {
-    return this.find("output")?.value;
-  }
   get finishReasons() {
     return this.find("finishReasons")?.value;
   }
-  get tool() {
-    return this.find("tool")?.value;
+  get toolDefinitions() {
+    return this.find("toolDefinitions")?.value;
   }
-  get inputValue() {
-    return this.find("inputValue")?.value;
+  get promptName() {
+    return this.find("promptName")?.value;
   }
-  get outputValue() {
-    return this.find("outputValue")?.value;
-  }
-  get documents() {
-    return this.find("documents")?.value;
+  get promptVersion() {
+    return this.find("promptVersion")?.value;
   }
   get session() {
     return this.find("session")?.value;
@@ -99,16 +215,34 @@ export class Reading implements Step {
   }
 }
 
-export function readingOf(span: Span): Reading | undefined {
-  if (span.memo instanceof Reading && span.memo.revision === span.revision) return span.memo;
-  const { keys } = span.attributes;
-  const spoken = DIALECTS.filter((dialect) => keys.some(dialect.recognizes));
-  const reading = spoken.length > 0 ? new Reading(span, spoken) : undefined;
-  span.memo = reading;
+const MODEL_KEYS = ["gen_ai.request.model", "gen_ai.response.model", "llm.model_name", "llm.request.model"];
+
+/** JSON that nests deeper than the stack is content that we cannot read, not a fault of the request. */
+export function unlessTooDeep<T>(work: () => T): T | undefined {
+  try {
+    return work();
+  } catch (error) {
+    if (error instanceof RangeError) return undefined;
+    throw error;
+  }
+}
+
+export function hasContentEvents(item: Span | LogRecord): boolean {
+  return item instanceof Span
+    ? item.events.some(({ name }) => isContentEvent(name))
+    : isContentEvent(eventNameOf(item));
+}
+
+export function readingOf(item: Span | LogRecord): Reading | undefined {
+  if (item.memo instanceof Reading && item.memo.revision === item.revision) return item.memo;
+  const index = new KeyIndex(item.attributes);
+  const marks = index.marks | (!(index.marks & BIT.gen_ai) && hasContentEvents(item) ? BIT.gen_ai : 0);
+  const reading = marks || index.hasGuardrailSigns ? new Reading(item, index, marks) : undefined;
+  item.memo = reading;
   return reading;
 }
 
-/** The reading of a GenAI span, or nothing for any other. It is kept until the span is edited. */
+/** The reading of a GenAI span or log record, or nothing for any other. It is kept until the next edit. */
 export function stepOf(item: Span | LogRecord): Step | undefined {
-  return item instanceof Span ? readingOf(item) : undefined;
+  return readingOf(item);
 }

@@ -1,78 +1,189 @@
-import type { Span } from "../otlp/index.js";
-import type { Concept, Concepts } from "./step.js";
+import { type LogRecord, Span, type SpanEvent, type Value } from "../otlp/index.js";
+import type { Excerpt } from "./excerpt.js";
+import { asText, type Fields, fromStructured, isBlank, parseJson } from "./json.js";
+import type { KeyIndex, KeyInfo } from "./keys.js";
+import { type DialectName, type Field, NAMES } from "./names.js";
+import { HIDDEN, type StepKind } from "./step.js";
 
-/** What OpenInference and the `content` processor leave where content was hidden. */
-export const HIDDEN = "__REDACTED__";
-
-/** One vocabulary: how to recognise it, and how to read each concept that it has. */
-export interface Dialect {
-  readonly name: string;
-  recognizes(key: string): boolean;
-  readonly read: { readonly [C in Concept]?: (source: Source) => Concepts[C] | undefined };
+/** What the readers of one span share. */
+export interface Subject {
+  readonly item: Span | LogRecord;
+  readonly index: KeyIndex;
+  readonly kind: StepKind;
+  /** The JSON value of the attribute at a position, parsed once. */
+  jsonAt(position: number): unknown;
 }
 
-/** A span's attributes as readers see them. It notes each key whose value was understood. */
+/** The positions of the keys that make one element of a flattened list. */
+export type Row = readonly number[];
+
+const NONE: readonly never[] = [];
+
+/** A span as one dialect's reader of one concept sees it. It notes what the reader understood. */
 export class Source {
-  used: string[] = [];
+  /** The positions of the attributes that the value was read from. */
+  readonly used: number[] = [];
+  usedEvents: SpanEvent[] | undefined;
+  /** Set when what was used holds more than the value does, and so has to stay. */
+  partial = false;
+  /** Set when the sender hid this concept, so that no other copy may stand in for it. */
+  hidden = false;
 
-  constructor(readonly span: Span) {}
+  constructor(
+    readonly subject: Subject,
+    readonly dialect: DialectName,
+    readonly excerpt?: Excerpt,
+  ) {}
 
-  /** The first of the keys that holds text. */
-  text(...keys: string[]): string | undefined {
-    return this.first(keys, (value) => (typeof value === "string" && value !== HIDDEN ? value : undefined));
+  get kind(): StepKind {
+    return this.subject.kind;
   }
 
-  number(...keys: string[]): number | undefined {
-    return this.first(keys, (value) => (typeof value === "number" ? value : undefined));
+  get span(): Span | undefined {
+    return this.subject.item instanceof Span ? this.subject.item : undefined;
+  }
+
+  get events(): readonly SpanEvent[] {
+    return this.span?.events ?? NONE;
+  }
+
+  /** Reads without using: the attribute says more than is being taken from it. */
+  peek(key: string): Value | undefined {
+    const position = this.subject.index.find(key);
+    return position < 0 ? undefined : this.subject.item.attributes.valueAt(position);
+  }
+
+  peekJson(key: string): unknown {
+    const position = this.subject.index.find(key);
+    return position < 0 ? undefined : this.subject.jsonAt(position);
+  }
+
+  has(key: string): boolean {
+    return this.subject.index.find(key) >= 0;
+  }
+
+  use(key: string): void {
+    const position = this.subject.index.find(key);
+    if (position >= 0) this.used.push(position);
+  }
+
+  useEvent(event: SpanEvent): void {
+    this.usedEvents ??= [];
+    this.usedEvents.push(event);
+  }
+
+  /** A string as it is, and any other value as JSON. */
+  text(key: string): string | undefined {
+    return this.at(this.subject.index.find(key), toText);
   }
 
   /** A structured value, or JSON text, as far as `convert` accepts it. */
-  json<T>(key: string, convert: (value: unknown) => T | undefined): T | undefined {
-    return this.first([key], (value) => convert(typeof value === "string" ? parseJson(value) : value));
+  json<T>(key: string, convert: (value: unknown, source: Source) => T | undefined): T | undefined {
+    const position = this.subject.index.find(key);
+    if (position < 0) return undefined;
+    const value = this.subject.jsonAt(position);
+    if (value === undefined && this.peek(key) === HIDDEN) this.hidden = true;
+    const converted = value === undefined ? undefined : convert(value, this);
+    if (converted !== undefined) this.used.push(position);
+    return converted;
   }
 
-  /** The prefixes `prefix.N.` that the keys have, in the order of N. */
-  indexed(prefix: string): string[] {
-    const indices = new Set<number>();
-    for (const key of this.span.attributes.keys) {
-      if (key.startsWith(prefix) && key[prefix.length] === ".")
-        indices.add(Number.parseInt(key.slice(prefix.length + 1), 10));
-    }
-    return [...indices]
-      .filter((index) => index >= 0)
-      .sort((a, b) => a - b)
-      .map((index) => `${prefix}.${index}.`);
+  /** The text under the dialect's name for a field. */
+  field(field: Field): string | undefined {
+    return this.first(NAMES[field][this.dialect], toText);
   }
 
-  private first<T>(keys: string[], convert: (value: unknown) => T | undefined): T | undefined {
+  amount(field: Field): number | undefined {
+    return this.first(NAMES[field][this.dialect], toAmount);
+  }
+
+  /** The first of the keys that `convert` accepts. Later ones that say the same are used too. */
+  first<T>(keys: readonly string[] | undefined, convert: (value: Value) => T | undefined): T | undefined {
     let found: T | undefined;
-    for (const key of keys) {
-      const value = this.span.attributes.get(key);
-      const converted = value === undefined ? undefined : convert(value);
-      found ??= converted;
-      if (converted !== undefined && converted === found) this.used.push(key);
+    for (const key of keys ?? NONE) {
+      const value = this.at(this.subject.index.find(key), convert);
+      if (found === undefined) found = value;
+      else if (value !== undefined && value !== found) this.used.pop();
     }
     return found;
   }
-}
 
-export function parseJson(text: string | undefined): unknown {
-  try {
-    return text === undefined ? undefined : JSON.parse(text);
-  } catch {
+  /** The attributes under a prefix, by the rest of their keys. */
+  under(prefix: string): Fields {
+    const { keys } = this.subject.item.attributes;
+    return Object.fromEntries(
+      keys.flatMap((key, at) =>
+        key.startsWith(prefix) ? [[key.slice(prefix.length), this.at(at, fromStructured)]] : [],
+      ),
+    );
+  }
+
+  /** The elements `list.N.*`, in the order of N. */
+  rows(list: string): readonly Row[] {
+    const { infos } = this.subject.index;
+    const positions = [];
+    for (let at = 0; at < infos.length; at++) if ((infos[at] as KeyInfo).list === list) positions.push(at);
+    return gather(positions, (at) => (infos[at] as KeyInfo).index);
+  }
+
+  /** The elements `group.M.*` within a row, in the order of M. */
+  subrows(row: Row, group: string): readonly Row[] {
+    const { infos } = this.subject.index;
+    let positions: number[] | undefined;
+    for (const at of row) {
+      if ((infos[at] as KeyInfo).group !== group) continue;
+      positions ??= [];
+      positions.push(at);
+    }
+    return positions ? gather(positions, (at) => (infos[at] as KeyInfo).subindex) : NONE;
+  }
+
+  /** The text of a row's own field, or with `group` that of a subrow. */
+  cell(row: Row, field: string, group = ""): string | undefined {
+    const { infos } = this.subject.index;
+    for (const at of row) {
+      const info = infos[at] as KeyInfo;
+      if (info.field === field && info.group === group) return this.at(at, toText);
+    }
     return undefined;
+  }
+
+  /** Notes whether an object says anything beyond the fields that its reader knows. */
+  expectOnly(fields: Fields, known: ReadonlySet<string>): void {
+    for (const name in fields) if (!known.has(name) && !isBlank(fields[name])) this.partial = true;
+  }
+
+  private at<T>(position: number, convert: (value: Value) => T | undefined): T | undefined {
+    if (position < 0) return undefined;
+    const converted = convert(this.subject.item.attributes.valueAt(position) ?? null);
+    if (converted !== undefined) this.used.push(position);
+    return converted;
   }
 }
 
-export function isRecord(value: unknown): value is Record<string, unknown> {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
+function gather(positions: number[], indexOf: (position: number) => number): readonly Row[] {
+  const rows: number[][] = [];
+  let last = -1;
+  for (const position of positions) {
+    const index = indexOf(position);
+    if (index < last)
+      return gather(
+        positions.toSorted((a, b) => indexOf(a) - indexOf(b)),
+        indexOf,
+      );
+    if (index > last) rows.push([position]);
+    else rows[rows.length - 1]?.push(position);
+    last = index;
+  }
+  return rows;
 }
 
-/** The object, unless all its fields are unknown. */
-export function ifKnown<T extends object>(fields: T): T | undefined {
-  return Object.values(fields).some((value) => value !== undefined) ? fields : undefined;
+function toText(value: Value): string | undefined {
+  return typeof value === "string" ? value : asText(fromStructured(value));
 }
 
-export function ifAny<T>(list: T[]): T[] | undefined {
-  return list.length > 0 ? list : undefined;
+/** A count or a price, which some libraries send as text. */
+export function toAmount(value: unknown): number | undefined {
+  const amount = typeof value === "string" ? parseJson(value) : value;
+  return typeof amount === "number" && amount >= 0 && amount < Infinity ? amount : undefined;
 }

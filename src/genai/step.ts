@@ -3,6 +3,9 @@
  * `undefined`: it is not empty, and it equals nothing.
  */
 
+/** What OpenInference and the `content` processor leave where content was hidden. */
+export const HIDDEN = "__REDACTED__";
+
 export type StepKind =
   | "llm"
   | "embedding"
@@ -38,7 +41,7 @@ export interface ToolCall {
 export type Part =
   | { readonly type: "text" | "reasoning" | "refusal"; readonly content: string | undefined }
   | ({ readonly type: "tool_call" } & Omit<ToolCall, "result">)
-  | ({ readonly type: "tool_result" } & Pick<ToolCall, "id" | "result">)
+  | ({ readonly type: "tool_result" } & Omit<ToolCall, "arguments">)
   /** Media, and parts of a type that we do not know, in the GenAI conventions' shape. */
   | { readonly type: "other"; readonly original: Readonly<Record<string, unknown>> };
 
@@ -46,12 +49,29 @@ export interface Message {
   /** `system`, `user`, `assistant` or `tool`. */
   readonly role: string;
   readonly parts: readonly Part[];
+  /** The participant, where several share a role. */
+  readonly name?: string;
+}
+
+/** Flat, as in the GenAI conventions: `{type: "function", name, description, parameters}`. */
+export type ToolDefinition = Readonly<Record<string, unknown>>;
+
+/** By the GenAI conventions' names, such as `max_tokens` and `stop_sequences`. */
+export type Parameters = Readonly<Record<string, string | number | boolean | string[]>>;
+
+export interface MemoryOperation {
+  readonly action: "read" | "write" | "delete";
+  readonly store?: string;
+  readonly query?: string;
+  readonly records?: string;
 }
 
 export interface RetrievedDocument {
   readonly id?: string;
   readonly score?: number;
   readonly content?: string;
+  /** JSON text. */
+  readonly metadata?: string;
 }
 
 export interface GuardrailVerdict {
@@ -60,14 +80,24 @@ export interface GuardrailVerdict {
   readonly reason: string;
 }
 
+export interface Activity {
+  readonly kind: StepKind;
+  /** The GenAI operation, where it says more than the kind: `text_completion`, `create_agent`. */
+  readonly operation?: string;
+}
+
 /** Each thing that a span can say, whichever vocabulary it says it in. */
 export interface Concepts {
-  kind: StepKind;
-  /** The agent or workflow that the step is, or runs within. */
-  agent: string;
+  activity: Activity;
+  /** The agent that the step is, or runs within. */
+  agentName: string;
+  workflowName: string;
+  /** By the GenAI conventions' name, such as `openai` or `aws.bedrock`. */
   provider: string;
   requestModel: string;
   responseModel: string;
+  responseId: string;
+  parameters: Parameters;
   /** As reported. An agent span may repeat its children's, so sum model calls only: see `isModelCall`. */
   usage: Usage;
   /** In US dollars, from the sender or from the `cost` processor. */
@@ -80,20 +110,37 @@ export interface Concepts {
   finishReasons: readonly string[];
   /** The call that a tool span ran. */
   tool: ToolCall;
+  toolDescription: string;
+  /** The tools that a model was offered. */
+  toolDefinitions: readonly ToolDefinition[];
   /** What went into and came out of a step that is neither a model call nor a tool. */
   inputValue: string;
   outputValue: string;
   /** Empty only when the retrieval is known to have found nothing. */
   documents: readonly RetrievedDocument[];
-  guardrail: GuardrailVerdict;
+  memory: MemoryOperation;
+  promptName: string;
+  promptVersion: string;
+  promptTemplate: string;
+  /** A JSON object. */
+  promptVariables: string;
   session: string;
   user: string;
 }
 export type Concept = keyof Concepts;
 
 /** Each concept is read when first asked for. */
-export type Step = { readonly [C in Exclude<Concept, "kind">]: Concepts[C] | undefined } & {
+export type Step = { readonly [C in Exclude<Concept, "activity">]: Concepts[C] | undefined } & {
+  /** A log record holds some messages of the `llm` step that its span stands for, and never its usage. */
   readonly kind: StepKind;
+  readonly operation: string | undefined;
+  /** The agent, or else the workflow, that the step is or runs within. */
+  readonly agent: string | undefined;
+  readonly guardrail: GuardrailVerdict | undefined;
+  /** The input from its last assistant message on, less instructions. It costs far less than `input`. */
+  readonly latestInput: readonly Message[] | undefined;
+  /** The system or developer text that the input opens with. It too costs far less than `input`. */
+  readonly instructions: string | undefined;
   /** The names of the vocabularies that the span uses. */
   readonly dialects: readonly string[];
   /** The model that answered, or else the one asked for. */
@@ -101,7 +148,7 @@ export type Step = { readonly [C in Exclude<Concept, "kind">]: Concepts[C] | und
 };
 
 /** Whether the step's usage is its own, and so may be summed and priced. */
-export function isModelCall({ kind }: Step): boolean {
+export function isModelCall({ kind }: Pick<Step, "kind">): boolean {
   return kind === "llm" || kind === "embedding" || kind === "reranker";
 }
 

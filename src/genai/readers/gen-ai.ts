@@ -1,85 +1,138 @@
-import { normalizeFinishReason } from "../finish-reasons.js";
-import { type Dialect, ifKnown, isRecord } from "../source.js";
-import type { Message, Part, StepKind } from "../step.js";
+/** The OpenTelemetry GenAI conventions in all their generations, which OpenLIT and AI SDK 7 also use. */
+import { defineDialect } from "../dialect.js";
+import { parseExcerpt } from "../excerpt.js";
+import { asText, ifKnown, isBlank, isRecord, looksStructured, recordsOf, stringify } from "../json.js";
+import { requestMessages, responseFinishReasons, responseMessages, toMessages } from "../payloads/messages.js";
+import { blocksIn, toParts } from "../payloads/parts.js";
+import { readToolCall, toDocuments, toToolDefinitions, unwrapInput } from "../payloads/tools.js";
+import type { Source } from "../source.js";
+import { type MemoryOperation, type Message, type Part, textOf } from "../step.js";
+import { readUsage } from "../usage.js";
+import { normalizeFinishReason, OPERATIONS } from "../values.js";
+import { hasValues, messagesIn, readParameters, readProvider } from "./common.js";
+import { contentEvents, eventMessages } from "./events.js";
 
-export const OPERATIONS: ReadonlyMap<string, StepKind> = new Map([
-  ["chat", "llm"],
-  ["text_completion", "llm"],
-  ["generate_content", "llm"],
-  ["embeddings", "embedding"],
-  ["invoke_agent", "agent"],
-  ["execute_tool", "tool"],
-  ["invoke_workflow", "workflow"],
-  ["retrieval", "retriever"],
-]);
-
-const MARKERS = new Set(["gen_ai.operation.name", "gen_ai.provider.name", "gen_ai.system", "gen_ai.input.messages"]);
-
-export const genAi: Dialect = {
+export const genAi = defineDialect({
   name: "gen_ai",
-  recognizes: (key) => MARKERS.has(key),
+  marks:
+    /^gen_ai\.(operation\.name|provider\.name|system|(in|out)put\.messages|(request|response)\.model|tool\.name|usage\.(input|prompt)_tokens)$/,
+  owns: /^gen_ai\.(?!(prompt|completion)\.\d)|^user\.id$/,
+  writes:
+    /^user\.id$|^gen_ai\.(?!(system|user|headers|prompt|completion)$|(prompt|completion)\.\d|usage\.(prompt|completion|total|cache_\w+|reasoning)_tokens$|usage\.cache_write\.)/,
   read: {
-    kind: (source) => OPERATIONS.get(source.text("gen_ai.operation.name") ?? ""),
-    agent: (source) => source.text("gen_ai.agent.name"),
-    provider: (source) => source.text("gen_ai.provider.name", "gen_ai.system")?.toLowerCase(),
-    requestModel: (source) => source.text("gen_ai.request.model"),
-    responseModel: (source) => source.text("gen_ai.response.model"),
-    usage: (source) =>
-      ifKnown({
-        input: source.number("gen_ai.usage.input_tokens", "gen_ai.usage.prompt_tokens"),
-        output: source.number("gen_ai.usage.output_tokens", "gen_ai.usage.completion_tokens"),
-        cacheRead: source.number("gen_ai.usage.cache_read.input_tokens", "gen_ai.usage.cache_read_input_tokens"),
-        cacheWrite: source.number(
-          "gen_ai.usage.cache_creation.input_tokens",
-          "gen_ai.usage.cache_creation_input_tokens",
-        ),
-        reasoning: source.number("gen_ai.usage.reasoning.output_tokens", "gen_ai.usage.reasoning_tokens"),
-      }),
-    cost: (source) => source.number("gen_ai.usage.cost"),
-    input(source) {
-      const messages = source.json("gen_ai.input.messages", toMessages);
-      const parts = messages && source.json("gen_ai.system_instructions", toParts);
-      return parts ? [{ role: "system", parts }, ...messages] : messages;
+    activity(source) {
+      const operation = source.text("gen_ai.operation.name");
+      if (operation === undefined) return undefined;
+      // A word that we do not know may be another dialect's to explain.
+      const explained = source.has("traceloop.span.kind") || source.has("openinference.span.kind");
+      return OPERATIONS.get(operation) ?? (explained ? undefined : { kind: "other", operation });
     },
-    output: (source) => source.json("gen_ai.output.messages", toMessages),
+    provider: readProvider,
+    parameters: readParameters,
+    usage: readUsage,
+    cost: (source) => source.amount("cost"),
+    input(source) {
+      const messages = readMessages(source, "input");
+      const parts = source.hidden || source.excerpt === "latest" ? undefined : readInstructions(source);
+      const [first] = messages ?? [];
+      const repeated = first?.role === "system" && parts && stringify(first.parts) === stringify(parts);
+      return parts && !repeated ? [{ role: "system", parts }, ...(messages ?? [])] : messages;
+    },
+    output: (source) => readMessages(source, "output"),
     finishReasons: (source) =>
-      source.json("gen_ai.response.finish_reasons", (list) =>
-        Array.isArray(list) ? list.map(String).map(normalizeFinishReason) : undefined,
-      ),
-    tool: (source) =>
-      ifKnown({
-        id: source.text("gen_ai.tool.call.id"),
-        name: source.text("gen_ai.tool.name"),
-        arguments: source.text("gen_ai.tool.call.arguments"),
-        result: source.text("gen_ai.tool.call.result"),
-      }),
-    documents: (source) =>
-      source.json("gen_ai.retrieval.documents", (list) => (Array.isArray(list) ? list.filter(isRecord) : undefined)),
-    session: (source) => source.text("gen_ai.conversation.id"),
-    user: (source) => source.text("user.id"),
+      source.first(["gen_ai.response.finish_reasons", "gen_ai.response.finish_reason"], toFinishReasons) ??
+      responseFinishReasons(source.peekJson("gen_ai.output.messages")) ??
+      responseFinishReasons(contentEvents(source, "output").map(({ fields }) => fields)),
+    tool: readToolCall,
+    toolDefinitions: (source) => source.json("gen_ai.tool.definitions", toToolDefinitions),
+    inputValue: (source) =>
+      hasValues(source)
+        ? (source.text("gen_ai.retrieval.query.text") ??
+          written(source) ??
+          unwrapInput(source.text("gen_ai.task.input"), source) ??
+          lastText(source, "gen_ai.input.messages", "user"))
+        : undefined,
+    outputValue: (source) =>
+      hasValues(source)
+        ? (source.text("gen_ai.task.output") ?? lastText(source, "gen_ai.output.messages", "assistant"))
+        : undefined,
+    documents: (source) => source.json("gen_ai.retrieval.documents", toDocuments),
+    memory(source) {
+      if (source.kind !== "memory") return undefined;
+      const action = memoryAction(source);
+      const store = source.text("gen_ai.memory.store.id") ?? source.text("gen_ai.memory.store.name");
+      return {
+        action,
+        store,
+        query: source.text("gen_ai.memory.query.text"),
+        records: source.text("gen_ai.memory.records"),
+      };
+    },
+    promptVariables: (source) =>
+      source.subject.index.hasVariables ? asText(ifKnown(source.under("gen_ai.prompt.variable."))) : undefined,
   },
-};
+});
 
-function toMessages(list: unknown): Message[] | undefined {
-  if (!Array.isArray(list) || !list.every(isRecord)) return undefined;
-  const messages = list.map(({ role, parts }) => ({ role, parts: toParts(parts) }));
-  return messages.every(({ role, parts }) => typeof role === "string" && parts) ? (messages as Message[]) : undefined;
+function memoryAction(source: Source): MemoryOperation["action"] {
+  const [verb] = String(source.peek("gen_ai.operation.name")).split("_");
+  return verb === "search" ? "read" : verb === "delete" ? "delete" : "write";
 }
 
-function toParts(list: unknown): Part[] | undefined {
-  return Array.isArray(list) && list.every(isRecord) ? list.map(toPart) : undefined;
+/** What a memory operation stores is its input. */
+function written(source: Source): string | undefined {
+  const writes = source.kind === "memory" && memoryAction(source) === "write";
+  return writes ? asText(source.peek("gen_ai.memory.records")) : undefined;
 }
 
-function toPart(part: Record<string, unknown>): Part {
-  const { type } = part;
-  if (type === "text" || type === "reasoning" || type === "refusal") return { type, content: asText(part.content) };
-  if (type === "tool_call")
-    return { type, id: asText(part.id), name: asText(part.name), arguments: asText(part.arguments) };
-  if (type === "tool_call_response")
-    return { type: "tool_result", id: asText(part.id), result: asText(part.response ?? part.result) };
-  return { type: "other", original: part };
+function readMessages(source: Source, side: "input" | "output"): Message[] | undefined {
+  const isInput = side === "input";
+  const key = isInput ? "gen_ai.input.messages" : "gen_ai.output.messages";
+  if (source.has(key)) {
+    const text = source.excerpt && source.peek(key);
+    const excerpt = source.excerpt && typeof text === "string" ? parseExcerpt(text, source.excerpt) : undefined;
+    const messages = toMessages(excerpt, source) ?? source.json(key, toMessages);
+    // Instructions alone would pass for the whole input.
+    source.hidden ||= messages === undefined && source.has("gen_ai.system_instructions");
+    return source.subject.item.scope.name.endsWith("langchain")
+      ? messages?.map((one) => expand(one, source))
+      : messages;
+  }
+  const fromEvents =
+    source.span?.events.length === 0 ? undefined : eventMessages(source, side, contentEvents(source, side));
+  if (fromEvents || source.kind !== "llm") return fromEvents;
+  return isInput
+    ? messagesIn(source, "gen_ai.prompt", requestMessages)
+    : messagesIn(source, "gen_ai.completion", responseMessages);
 }
 
-function asText(value: unknown): string | undefined {
-  return typeof value === "string" ? value : value === null ? undefined : JSON.stringify(value);
+/** Traceloop's LangChain instrumentation writes a list of content blocks as one text. */
+function expand(message: Message, source: Source): Message {
+  const parts = message.parts.flatMap((part) => {
+    const blocks = part.type === "text" && part.content ? blocksIn(part.content) : undefined;
+    return blocks ? toParts(blocks, source) : [part];
+  });
+  return { ...message, parts };
+}
+
+function readInstructions(source: Source): Part[] | undefined {
+  const key = "gen_ai.system_instructions";
+  if (!source.has(key)) return undefined;
+  const parts = source.json(key, (list) => (recordsOf(list) ? toParts(list, source) : undefined));
+  if (parts) return isBlank(parts) ? undefined : parts;
+  const content = source.text(key);
+  return [{ type: "text", content }];
+}
+
+function toFinishReasons(value: unknown): string[] | undefined {
+  const words = typeof value === "string" && looksStructured(value) ? value.match(/[\w-]+/g) : [value].flat();
+  const known = words?.length && words.every((word) => typeof word === "string" && word !== "");
+  return known ? (words as string[]).map(normalizeFinishReason) : undefined;
+}
+
+/** The question put to an agent, or its answer. The list is used up only if that is all it holds. */
+function lastText(source: Source, key: string, role: string): string | undefined {
+  const list = recordsOf(source.peekJson(key));
+  const last = list?.findLast((message) => isRecord(message) && message.role === role);
+  const [message] = (last && toMessages([last], source)) ?? [];
+  return message?.parts.some(({ type }) => type === "text") ? textOf([message]) : undefined;
 }

@@ -1,0 +1,151 @@
+import type { Attributes } from "../otlp/index.js";
+import type { Dialect } from "./dialect.js";
+import { isGuardrailKey } from "./guardrail.js";
+import { type DialectName, PARAMETERS } from "./names.js";
+import { genAi } from "./readers/gen-ai.js";
+import { langfuse } from "./readers/langfuse.js";
+import { langSmith } from "./readers/langsmith.js";
+import { logfire } from "./readers/logfire.js";
+import { mlflow } from "./readers/mlflow.js";
+import { openInference } from "./readers/openinference.js";
+import { traceloop } from "./readers/traceloop.js";
+import { vercel } from "./readers/vercel.js";
+
+/**
+ * Where a span mixes dialects, each concept is taken whole from the first that has it. A library's
+ * own keys say more than the standard ones it adds, and GenAI says more than the flattened forms.
+ */
+export const DIALECTS: readonly Dialect[] = [
+  vercel,
+  langfuse,
+  langSmith,
+  mlflow,
+  genAi,
+  logfire,
+  traceloop,
+  openInference,
+];
+
+/** A set of dialects is a number with these bits. */
+export const BIT = Object.fromEntries(DIALECTS.map(({ name }, at) => [name, 1 << at])) as Record<DialectName, number>;
+
+/** General OpenTelemetry attributes, which no vocabulary has to itself. */
+export const GENERAL_KEYS: ReadonlySet<string> = new Set(["session.id", "user.id"]);
+
+/** What a key's spelling tells. `a.3.b.0.c` is in list `a` at index 3, group `b` at subindex 0, field `c`. */
+export interface KeyInfo {
+  readonly marks: number;
+  readonly owners: number;
+  /** The vocabularies that write it, and those in which it is a stranger from another. */
+  readonly native: number;
+  readonly foreign: number;
+  /** Bits of `TRAITS`. */
+  readonly traits: number;
+  /** "" for a key that is in no list. */
+  readonly list: string;
+  readonly index: number;
+  readonly group: string;
+  readonly subindex: number;
+  readonly field: string;
+}
+
+/** Families of keys that most spans lack, so that their readers need not look for each. */
+const TRAITS = { tokenDetail: 1, parameter: 2, variable: 4, guardrailSign: 8 };
+const PARAMETER_KEYS = new Set(
+  [...PARAMETERS.values()].flatMap((names) => DIALECTS.flatMap(({ name }) => names[name] ?? [])),
+);
+
+const INDEXED = /^(.+?)\.(\d{1,9})\.(?:(.+?)\.(\d{1,9})\.)?(.+)$/;
+const MAX_KEY_LENGTH = 256;
+const MAX_KNOWN_KEYS = 20_000;
+const known = new Map<string, KeyInfo>();
+
+const dialectsWhere = (test: (dialect: Dialect) => boolean | undefined) =>
+  DIALECTS.reduce((set, dialect) => (test(dialect) ? set | BIT[dialect.name] : set), 0);
+
+/** V8 compares property names with literals by identity. */
+const interned = (text: string) => Object.keys({ [text]: true })[0] as string;
+
+function classify(key: string): KeyInfo {
+  const marks = dialectsWhere((dialect) => dialect.marks.test(key));
+  const owners = marks | dialectsWhere((dialect) => dialect.owns?.test(key));
+  const native = dialectsWhere((dialect) => dialect.writes?.test(key));
+  const [, list = "", index = 0, group = "", subindex = 0, field = ""] = (owners && INDEXED.exec(key)) || [];
+  return {
+    marks,
+    owners,
+    native,
+    foreign: owners && !GENERAL_KEYS.has(key) ? ~native : 0,
+    traits:
+      (owners && /cache|reasoning/.test(key) ? TRAITS.tokenDetail : 0) |
+      (PARAMETER_KEYS.has(key) ? TRAITS.parameter : 0) |
+      (key.includes("variable") ? TRAITS.variable : 0) |
+      (isGuardrailKey(key) ? TRAITS.guardrailSign : 0),
+    list: interned(list),
+    index: Number(index),
+    group: interned(group),
+    subindex: Number(subindex),
+    field: interned(field),
+  };
+}
+
+export function infoOf(key: string): KeyInfo {
+  let info = known.get(key);
+  if (!info) {
+    if (key.length > MAX_KEY_LENGTH) return infoOf("");
+    if (known.size >= MAX_KNOWN_KEYS) known.clear();
+    info = classify(key);
+    known.set(key, info);
+  }
+  return info;
+}
+
+/** What one pass over a span's keys shows. A position is an index into `attributes.keys`. */
+export class KeyIndex {
+  readonly infos: KeyInfo[] = [];
+  readonly marks: number = 0;
+  readonly owners: number = 0;
+  readonly foreign: number = 0;
+  /** The vocabularies that have a flattened list here. */
+  readonly nativeLists: number = 0;
+  private readonly traits: number = 0;
+  private readonly unlisted: string[] = [];
+  private readonly positions: number[] = [];
+
+  constructor({ keys }: Attributes) {
+    for (let position = 0; position < keys.length; position++) {
+      const key = keys[position] as string;
+      const info = infoOf(key);
+      this.infos.push(info);
+      this.marks |= info.marks;
+      this.owners |= info.owners;
+      this.foreign |= info.foreign;
+      this.traits |= info.traits;
+      if (info.list !== "") this.nativeLists |= info.native;
+      else {
+        this.unlisted.push(key);
+        this.positions.push(position);
+      }
+    }
+  }
+
+  get hasTokenDetails(): boolean {
+    return (this.traits & TRAITS.tokenDetail) !== 0;
+  }
+  get hasParameters(): boolean {
+    return (this.traits & TRAITS.parameter) !== 0;
+  }
+  get hasGuardrailSigns(): boolean {
+    return (this.traits & TRAITS.guardrailSign) !== 0;
+  }
+  get hasVariables(): boolean {
+    return (this.traits & TRAITS.variable) !== 0;
+  }
+
+  /** The position of a key that is in no list, or -1. */
+  find(key: string): number {
+    const { unlisted } = this;
+    for (let at = 0; at < unlisted.length; at++) if (unlisted[at] === key) return this.positions[at] as number;
+    return -1;
+  }
+}
