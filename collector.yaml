@@ -18,7 +18,12 @@ exporters:
   file/alerts:
     path: ./agentcol-output/alerts.jsonl
 
+extensions:
+  console:
+    endpoint: localhost:4380
+
 service:
+  extensions: [console]
   pipelines:
     traces:
       receivers: [otlp]

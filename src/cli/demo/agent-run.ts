@@ -4,13 +4,14 @@ import { type Attributes, ROOT_CONTEXT, type Span, type Tracer, trace } from "@o
 export class AgentRun {
   private readonly root: Span;
   private readonly history: object[];
-  /** Each step takes a tenth of a second of the run's own time. */
-  private time = Date.now();
+  /** The run's own time, which starts in the past so that it ends before now. */
+  private time = Date.now() - 15_000;
 
   constructor(
     private readonly tracer: Tracer,
     agent: string,
     question: string,
+    private readonly model: { readonly provider: string; readonly name: string },
   ) {
     const attributes = { "gen_ai.operation.name": "invoke_agent", "gen_ai.agent.name": agent };
     this.root = tracer.startSpan(`invoke_agent ${agent}`, { attributes, startTime: this.time });
@@ -26,7 +27,7 @@ export class AgentRun {
     const id = `call_${this.history.length}`;
     this.chat({ type: "tool_call", id, name, arguments: input }, "tool_call");
     this.history.push({ role: "tool", parts: [{ type: "tool_call_response", id, response: JSON.stringify(output) }] });
-    return this.step(`execute_tool ${name}`, {
+    return this.step(`execute_tool ${name}`, 320, {
       "gen_ai.operation.name": "execute_tool",
       "gen_ai.tool.name": name,
       "gen_ai.tool.call.id": id,
@@ -36,7 +37,7 @@ export class AgentRun {
   }
 
   retrieve(query: string, documents: object[]): this {
-    return this.step("retrieval help_center", {
+    return this.step("retrieval help_center", 180, {
       "gen_ai.operation.name": "retrieval",
       "gen_ai.retrieval.query.text": query,
       "gen_ai.retrieval.documents": JSON.stringify(documents),
@@ -55,10 +56,10 @@ export class AgentRun {
     const input = JSON.stringify(this.history);
     const reply = { role: "assistant", parts: [part] };
     this.history.push(reply);
-    return this.step("chat gpt-5-mini", {
+    return this.step(`chat ${this.model.name}`, 600 + input.length / 4, {
       "gen_ai.operation.name": "chat",
-      "gen_ai.provider.name": "openai",
-      "gen_ai.request.model": "gpt-5-mini",
+      "gen_ai.provider.name": this.model.provider,
+      "gen_ai.request.model": this.model.name,
       "gen_ai.input.messages": input,
       "gen_ai.output.messages": JSON.stringify([{ ...reply, finish_reason: finishReason }]),
       "gen_ai.response.finish_reasons": [finishReason],
@@ -67,13 +68,13 @@ export class AgentRun {
     });
   }
 
-  private step(name: string, attributes: Attributes): this {
+  private step(name: string, milliseconds: number, attributes: Attributes): this {
     const span = this.tracer.startSpan(
       name,
       { attributes, startTime: this.time },
       trace.setSpan(ROOT_CONTEXT, this.root),
     );
-    this.time += 100;
+    this.time += Math.round(milliseconds);
     span.end(this.time);
     return this;
   }
