@@ -1,97 +1,104 @@
-import { once } from "node:events";
-import { createServer, type Server } from "node:http";
-import type { AddressInfo } from "node:net";
+import { createServer } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
-import { Batch, readBody } from "agentcol";
-import { Pool } from "undici";
 import type { Case } from "./case.js";
+import { type Client, connectClient } from "./client.js";
+import { configFor, type Side } from "./configs.js";
 import type { Load } from "./load/index.js";
 import { CollectorProcess } from "./process.js";
+import { listenAnywhere, Sink } from "./sink.js";
 
 export interface Measurement {
   readonly spansPerCpuSecond: number;
   readonly megabytesPerCpuSecond: number;
+  readonly p99Milliseconds: number;
   readonly peakMegabytes: number;
 }
 
-const SENDERS = 4;
+/** After the last span, a sampler needs this long to decide what is left. */
+const SAMPLER_QUIET = 2300;
+const DELIVERY_DEADLINE = 90_000;
 
-/** Warms the collector up, then sends for about `seconds` of its CPU time, and counts until it is idle. */
-export async function measure(
-  command: readonly string[],
-  test: Case,
-  load: Load,
-  seconds: number,
-): Promise<Measurement> {
-  let received = 0;
-  const sink = createServer(async (request, response) => {
-    const { count } = Batch.decode("traces", await readBody(request, Number.POSITIVE_INFINITY));
-    received += count;
-    response.end();
-  });
-  const probe = createServer();
-  const [sinkPort, port] = [await listen(sink), await listen(probe)];
-  probe.close();
-  const collector = await CollectorProcess.start(command, {
-    receivers: { otlp: { protocols: { http: { endpoint: `127.0.0.1:${port}` } } } },
-    processors: test.processors,
-    extensions: test.extensions,
-    exporters: { otlp_http: { endpoint: `http://127.0.0.1:${sinkPort}`, compression: "none" } },
-    service: {
-      ...test.service,
-      extensions: Object.keys(test.extensions ?? {}),
-      pipelines: {
-        traces: { receivers: ["otlp"], processors: Object.keys(test.processors ?? {}), exporters: ["otlp_http"] },
-      },
-    },
-  });
-  const pool = new Pool(`http://127.0.0.1:${port}`);
-  let round = 0;
-  let peakMegabytes = 0;
+/** One collector set up for one case, with its sender and its backends. */
+export class Rig {
+  private round = 0;
 
-  async function phase(cpuSeconds: number): Promise<Measurement> {
+  private constructor(
+    private readonly test: Case,
+    private readonly load: Load,
+    private readonly collector: CollectorProcess,
+    private readonly client: Client,
+    private readonly sinks: readonly Sink[],
+  ) {}
+
+  static async start(side: Side, command: readonly string[], test: Case, load: Load): Promise<Rig> {
+    const sinks = Array.from({ length: test.backends ?? 1 }, () => new Sink(test));
+    const sinkPorts = await Promise.all(sinks.map((sink) => sink.listen()));
+    const probe = createServer();
+    const port = await listenAnywhere(probe);
+    probe.close();
+    const collector = await CollectorProcess.start(command, configFor(side, test, port, sinkPorts));
+    return new Rig(test, load, collector, connectClient(test, port), sinks);
+  }
+
+  /** Sends whole rounds for at least `cpuSeconds` of the collector's time, and counts until the output is complete. */
+  async measure(cpuSeconds: number): Promise<Measurement> {
+    const { test, collector } = this;
     const began = collector.cpuSeconds;
-    let spans = 0;
-    let bytes = 0;
-    received = 0;
-    while (collector.cpuSeconds - began < cpuSeconds) {
-      const requests = load.round(round++);
-      const send = async () => {
-        for (const request of requests) {
-          const reply = await pool.request({
-            method: "POST",
-            path: "/v1/traces",
-            headers: { "content-type": "application/x-protobuf" },
-            body: request.bytes,
-          });
-          if (reply.statusCode !== 200)
-            throw new Error(`${test.name}: HTTP ${reply.statusCode} ${await reply.body.text()}`);
-          await reply.body.dump();
-          spans += request.count;
-          bytes += request.bytes.length;
-          peakMegabytes = Math.max(peakMegabytes, collector.anonymousMegabytes);
-        }
-      };
-      await Promise.all(Array.from({ length: SENDERS }, send));
+    const firstRound = this.round;
+    const latencies: number[] = [];
+    let [spans, bytes, peakMegabytes] = [0, 0, 0];
+    const watchMemory = () => {
+      peakMegabytes = Math.max(peakMegabytes, collector.anonymousMegabytes);
+    };
+    const watching = setInterval(watchMemory, 50);
+    for (const sink of this.sinks) sink.reset();
+    try {
+      while (test.holds ? spans < test.holds : collector.cpuSeconds - began < cpuSeconds) {
+        const requests = this.load.round(this.round++);
+        const sender = async () => {
+          for (const request of requests) {
+            latencies.push(await this.client.send(request));
+            spans += request.count;
+            bytes += request.bytes.length;
+          }
+        };
+        await Promise.all(Array.from({ length: test.perRequest === 1 ? 32 : 4 }, sender));
+      }
+      if (test.holds) watchMemory();
+      else await this.awaitOutput(spans, firstRound);
+    } finally {
+      clearInterval(watching);
     }
-    for (let before = -1; before !== received && received !== spans; await sleep(2500)) before = received;
-    if (test.samples ? received === 0 : received !== spans)
-      throw new Error(`${test.name}: ${received} of ${spans} spans arrived`);
     const used = collector.cpuSeconds - began;
-    return { spansPerCpuSecond: spans / used, megabytesPerCpuSecond: bytes / 1e6 / used, peakMegabytes };
+    const p99Milliseconds = latencies.sort((a, b) => a - b)[Math.floor(latencies.length * 0.99)] ?? 0;
+    return { spansPerCpuSecond: spans / used, megabytesPerCpuSecond: bytes / 1e6 / used, p99Milliseconds, peakMegabytes };
   }
 
-  try {
-    await phase(seconds / 2);
-    return await phase(seconds);
-  } finally {
-    await pool.close();
-    await collector.remove();
-    sink.close().closeAllConnections();
+  async stop(): Promise<void> {
+    await this.client.close();
+    await this.collector.remove();
+    for (const sink of this.sinks) sink.close();
   }
-}
 
-async function listen(server: Server): Promise<number> {
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  return (server.address() as AddressInfo).port;
+  private async awaitOutput(sent: number, firstRound: number): Promise<void> {
+    if (this.test.samples || this.test.filters) await sleep(SAMPLER_QUIET);
+    for (const deadline = Date.now() + DELIVERY_DEADLINE; ; await sleep(20)) {
+      const fault = this.sinks.map((sink) => this.faultIn(sink, sent, firstRound)).find(Boolean);
+      if (!fault) return;
+      if (Date.now() > deadline) throw new Error(`${this.test.name}: ${fault}`);
+    }
+  }
+
+  private faultIn(sink: Sink, sent: number, firstRound: number): string | undefined {
+    if (!sink.sawWanted || sink.sawUnwanted) return "the output does not hold what it should";
+    if (this.test.filters) return undefined;
+    if (!this.test.samples) return sink.count === sent ? undefined : `${sink.count} of ${sent} arrived`;
+    for (let round = firstRound; round < this.round; round++) {
+      for (const { id, spans, failed } of this.load.tracesOf(round)) {
+        const arrived = sink.spansByTrace.get(id) ?? 0;
+        if (arrived !== spans && (arrived > 0 || failed)) return `${arrived} of ${spans} spans of the trace ${id} arrived`;
+      }
+    }
+    return sink.count < sent / 2 ? undefined : "too little was sampled out";
+  }
 }
