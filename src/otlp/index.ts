@@ -8,6 +8,6 @@ export { LogRecord } from "./log-record.js";
 export { Metric } from "./metric.js";
 export { SIGNALS, type Signal } from "./schema.js";
 export { Span, SpanEvent, SpanLink, Status, StatusCode } from "./span.js";
-export type { Text, TextEditor } from "./text.js";
+export type { Patch, Text, TextEditor } from "./text.js";
 export { toJson } from "./to-json.js";
 export { Double, isValueMap, type Value, type ValueMap } from "./value.js";

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { logsRequest, tracesRequest } from "../support/otlp.js";
-import { startPipeline } from "../support/pipeline.js";
+import { logsRequest, tracesRequest } from "../../support/otlp.js";
+import { startPipeline } from "../../support/pipeline.js";
 
 const MAIL = "ann@example.com";
 

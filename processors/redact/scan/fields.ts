@@ -1,0 +1,123 @@
+/** Keys and their values, in JSON, YAML, code, queries, headers, XML and forms. */
+
+import type { Finding } from "../finding.js";
+import { DIGIT, is, JOINER, LETTER, matchEnd, QUOTE, SPACE } from "./characters.js";
+import type { Decoded } from "./decode.js";
+import { type KeyRule, keyedValue } from "./recognizers/keys.js";
+import { CERTAIN } from "./recognizers/types.js";
+
+const MAX_KEY = 48;
+const MAX_VALUE = 8192;
+const KEY_CHARACTER = LETTER | DIGIT | JOINER;
+
+/** A quote that ends a JSON string, which the text around a key may well be. */
+const ENDS_STRING = /"\s{0,64}(?:[,:}\]]|$)/y;
+const BARE_WORD = /[^\s"'`&,;<\\)}\]]{1,512}/y;
+const BARE_PHRASE = /(?:[^\n\r\t"`&|;<*\\(){}[\]]{0,199}[^\s"'`&|;<*\\(){}[\],.])/y;
+const BARE_HEADER = /[^\n\r"'`\\]{1,4096}/y;
+const BARE_NAME =
+  /\p{Lu}[\p{L}'’-]{0,40}\.?(?:[ +]\p{Lu}(?:\.|[\p{L}'’-]{0,40})(?![\p{L}:=])){0,3}(?<![\p{Ll}]\.)(?![\p{L}\d_([])/uy;
+const BARE_DATE = /\d{1,4}[./-]\d\d?[./-]\d{1,4}|(?:\d\d? \p{L}{3,9}|\p{L}{3,9} \d\d?(?:\w\w)?),? \d{4}|\d{4,13}\b/uy;
+const JSON_NUMBER = /-?\d{1,64}(?:\.\d{1,64})?(?=\s{0,64}[,}\]]|$)/y;
+const AUTH_SCHEME = /(?:Bearer|Basic|Token|OAuth|Api-?Key) /iy;
+const PERSONAL_KEY = /(?:e-?mail|phone|ssn|dob|birth|card|passport)[a-z_]{0,12}["']?\s?[:=]\s?(?![\s{])/i;
+
+/** The key before the separator at `at`, or "" if there is none. */
+export function keyBefore({ units, text }: Decoded, at: number): string {
+  let end = at;
+  if (units[at] === 62) {
+    // `>` follows a key in `<key>` and in `key => value`, where the `=` has dealt with it.
+    let start = at;
+    while (at - start < MAX_KEY && is(units, start - 1, KEY_CHARACTER)) start--;
+    return start > 0 && units[start - 1] === 60 ? text.slice(start, at) : "";
+  }
+  while (end > 0 && at - end < 3 && (units[end - 1] === 32 || units[end - 1] === 42 || units[end - 1] === 93)) end--;
+  const quoted = is(units, end - 1, QUOTE);
+  if (quoted) end--;
+  let start = end;
+  for (let spaces = 0; start > 0 && end - start < MAX_KEY; start--) {
+    if (is(units, start - 1, KEY_CHARACTER) || units[start - 1] === 46) continue;
+    if (units[start - 1] !== 32 || !is(units, start - 2, LETTER) || ++spaces > 2) break;
+  }
+  return is(units, start, LETTER | JOINER) ? text.slice(start, end) : "";
+}
+
+/** Where the value after the separator at `at` starts, its opening quote included. */
+export function valueAfter(units: Uint16Array, at: number): number {
+  let start = at + 1;
+  if (units[at] === 61 && units[start] === 62) start++;
+  if (units[start] === 42 && units[start + 1] === 42 && units[start + 2] === 32) start += 2;
+  while (start - at < 32 && (units[start] === 32 || units[start] === 9)) start++;
+  return start;
+}
+
+/** Adds the value at `start`, or each string of the list there, if `rule` takes it. */
+export function findKeyed(decoded: Decoded, rule: KeyRule, separator: number, start: number, out: Finding[]): void {
+  const { units, text } = decoded;
+  if (rule.ambiguous && !PERSONAL_KEY.test(text.slice(Math.max(0, start - 80), start + 120))) return;
+  const quotedKey = is(units, separator - 1, QUOTE);
+  if (is(units, start, QUOTE)) {
+    if (quotedKey || matchEnd(ENDS_STRING, text, start) < 0) addQuoted(decoded, rule, start, out);
+  } else if (units[start] === 91 && quotedKey) {
+    for (let at = skipSpace(units, start + 1); is(units, at, QUOTE); ) {
+      at = skipSpace(units, addQuoted(decoded, rule, at, out) + 1);
+      if (units[at] !== 44) break;
+      at = skipSpace(units, at + 1);
+    }
+  } else if (quotedKey) add(text, rule, start, matchEnd(JSON_NUMBER, text, start), false, out);
+  else {
+    const end = matchEnd(bareValue(rule), text, start);
+    if (end > 0 && !isWordInProse(decoded, rule, separator, start, end)) add(text, rule, start, end, true, out);
+  }
+}
+
+/** Adds `text[start..end]` if `rule` takes it. A header's scheme stays, so that the token is equal to itself elsewhere. */
+export function add(text: string, rule: KeyRule, start: number, end: number, bare: boolean, out: Finding[]): void {
+  const from = rule.entity === "SECRET" ? Math.max(start, matchEnd(AUTH_SCHEME, text, start)) : start;
+  const value = end > from ? keyedValue(rule, text.slice(from, end), bare) : undefined;
+  // Just under a certain pattern, which knows better how to spell the same value.
+  if (value !== undefined) out.push({ entity: rule.entity, start: from, end, value, score: CERTAIN - 0.1 });
+}
+
+function bareValue({ entity, phrase }: KeyRule): RegExp {
+  if (!phrase) return BARE_WORD;
+  return entity === "PERSON"
+    ? BARE_NAME
+    : entity === "DATE_TIME"
+      ? BARE_DATE
+      : entity === "SECRET"
+        ? BARE_HEADER
+        : BARE_PHRASE;
+}
+
+/** In `password: must be long` and `password = value`, a plain word is no secret. */
+function isWordInProse(
+  { text, units }: Decoded,
+  rule: KeyRule,
+  separator: number,
+  start: number,
+  end: number,
+): boolean {
+  if (rule.entity !== "SECRET" || !/^[\p{L}_]+[.!?:]?$/u.test(text.slice(start, end))) return false;
+  return units[separator - 1] === 32 || (units[separator] === 58 && units[end] === 32) || units[end] === 41;
+}
+
+/** Returns where the closing quote is. A quote that is escaped more deeply than the opening one is part of the value. */
+function addQuoted(decoded: Decoded, rule: KeyRule, open: number, out: Finding[]): number {
+  const { units, text } = decoded;
+  const width = decoded.width(open);
+  const limit = Math.min(text.length, open + MAX_VALUE);
+  let end = open + 1;
+  for (; end < limit; end++) {
+    if (units[end] === units[open] && decoded.width(end) <= width) break;
+    if (units[open] === 39 && units[end] === 34 && matchEnd(ENDS_STRING, text, end) >= 0) break;
+  }
+  add(text, rule, open + 1, end, false, out);
+  return end;
+}
+
+function skipSpace(units: Uint16Array, start: number): number {
+  let at = start;
+  while (is(units, at, SPACE)) at++;
+  return at;
+}
