@@ -12,13 +12,20 @@ export interface Client {
 
 export function connectClient({ wire }: Case, port: number): Client {
   if (wire === "grpc") {
-    const client = new OtlpGrpcClient(`127.0.0.1:${port}`, grpcClientConfig.parse({ tls: { insecure: true }, compression: "none" }));
-    const send = ({ bytes, count }: Request) => timed(() => client.send(Batch.trusted("traces", bytes, count), new AbortController().signal));
+    const client = new OtlpGrpcClient(
+      `127.0.0.1:${port}`,
+      grpcClientConfig.parse({ tls: { insecure: true }, compression: "none" }),
+    );
+    const send = ({ bytes, count }: Request) =>
+      timed(() => client.send(Batch.trusted("traces", bytes, count), new AbortController().signal));
     return { send, close: () => client.close() };
   }
   const pool = new Pool(`http://127.0.0.1:${port}`);
   const path = wire === "logs" ? "/v1/logs" : "/v1/traces";
-  const headers = { "content-type": wire === "json" ? "application/json" : "application/x-protobuf", ...(wire === "gzip" && { "content-encoding": wire }) };
+  const headers = {
+    "content-type": wire === "json" ? "application/json" : "application/x-protobuf",
+    ...(wire === "gzip" && { "content-encoding": wire }),
+  };
   async function post(body: Buffer): Promise<void> {
     const reply = await pool.request({ method: "POST", path, headers, body });
     const text = await reply.body.text();

@@ -6,18 +6,24 @@ export type Side = "agentcol" | "go";
 export function configFor(side: Side, test: Case, port: number, sinkPorts: readonly number[]): object {
   const { wire, storage = "disk" } = test;
   const processors = (side === "go" ? test.peer : test.processors) ?? {};
-  const extensions = side === "agentcol" ? test.extensions : storage === "disk" ? { file_storage: { directory: ".", fsync: true } } : {};
+  const extensions =
+    side === "agentcol" ? test.extensions : storage === "disk" ? { file_storage: { directory: ".", fsync: true } } : {};
   const exporters = Object.fromEntries(
     sinkPorts.map((sink, index) => {
       const common = { compression: wire === "gzip" ? "gzip" : "none", ...(side === "go" && tunedExporter(test)) };
       return wire === "grpc"
         ? [`otlp_grpc/${index}`, { endpoint: `127.0.0.1:${sink}`, tls: { insecure: true }, ...common }]
-        : [`otlp_http/${index}`, { endpoint: `http://127.0.0.1:${sink}`, encoding: wire === "json" ? "json" : "proto", ...common }];
+        : [
+            `otlp_http/${index}`,
+            { endpoint: `http://127.0.0.1:${sink}`, encoding: wire === "json" ? "json" : "proto", ...common },
+          ];
     }),
   );
   const endpoint = `127.0.0.1:${port}`;
   return {
-    receivers: { otlp: { protocols: wire === "grpc" ? { grpc: { endpoint, max_recv_msg_size_mib: 64 } } : { http: { endpoint } } } },
+    receivers: {
+      otlp: { protocols: wire === "grpc" ? { grpc: { endpoint, max_recv_msg_size_mib: 64 } } : { http: { endpoint } } },
+    },
     processors,
     extensions,
     exporters,
@@ -25,7 +31,13 @@ export function configFor(side: Side, test: Case, port: number, sinkPorts: reado
       ...(side === "agentcol" && { storage: { type: storage }, ...test.service }),
       telemetry: { metrics: { level: "none" } },
       extensions: Object.keys(extensions ?? {}),
-      pipelines: { [wire === "logs" ? "logs" : "traces"]: { receivers: ["otlp"], processors: Object.keys(processors), exporters: Object.keys(exporters) } },
+      pipelines: {
+        [wire === "logs" ? "logs" : "traces"]: {
+          receivers: ["otlp"],
+          processors: Object.keys(processors),
+          exporters: Object.keys(exporters),
+        },
+      },
     },
   };
 }

@@ -19,12 +19,24 @@ const program = new Command("bench")
   .option("--profile <folder>", "write a CPU profile of agentcol there")
   .option("--chart <file>", "draw the ratios as SVG")
   .parse();
-const options = program.opts<{ runs?: string; seconds: number; repeats: number; peer: boolean; pin: boolean; profile?: string; chart?: string }>();
+const options = program.opts<{
+  runs?: string;
+  seconds: number;
+  repeats: number;
+  peer: boolean;
+  pin: boolean;
+  profile?: string;
+  chart?: string;
+}>();
 const pattern = new RegExp(program.processedArgs[0]);
 const runs = options.runs ? readRuns(options.runs) : inventRuns("english");
 
-const ours = options.profile ? AGENTCOL.toSpliced(1, 0, "--cpu-prof", `--cpu-prof-dir=${resolve(options.profile)}`) : AGENTCOL;
-const theirs = options.peer && execFileSync("test/peers/otelcol/build.sh", { encoding: "utf8", stdio: ["ignore", "pipe", "inherit"] }).trim();
+const ours = options.profile
+  ? AGENTCOL.toSpliced(1, 0, "--cpu-prof", `--cpu-prof-dir=${resolve(options.profile)}`)
+  : AGENTCOL;
+const theirs =
+  options.peer &&
+  execFileSync("test/peers/otelcol/build.sh", { encoding: "utf8", stdio: ["ignore", "pipe", "inherit"] }).trim();
 const pinned = options.pin ? ["taskset", "-c", "0"] : [];
 if (options.pin) execFileSync("taskset", ["-a", "-p", "-c", "1", String(process.pid)]);
 
@@ -36,7 +48,8 @@ async function compare(test: Case): Promise<Result> {
     // Go trades memory for speed with GOGC, so it gets the setting that suits what is measured.
     const tuning = ["env", `GOGC=${test.holds ? 100 : 400}`];
     if (theirs && test.peer) rigs.push(await Rig.start("go", [...pinned, ...tuning, theirs], test, load));
-    if (!test.holds) for (const [side, rig] of rigs.entries()) await rig.measure(side === 0 ? 2 * options.seconds : 0.1);
+    if (!test.holds)
+      for (const [side, rig] of rigs.entries()) await rig.measure(side === 0 ? 2 * options.seconds : 0.1);
     for (let repeat = 0; repeat < (test.holds ? 1 : options.repeats); repeat++) {
       for (const [side, rig] of rigs.entries()) measurements[side]?.push(await rig.measure(options.seconds));
     }

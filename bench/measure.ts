@@ -71,7 +71,12 @@ export class Rig {
     }
     const used = collector.cpuSeconds - began;
     const p99Milliseconds = latencies.sort((a, b) => a - b)[Math.floor(latencies.length * 0.99)] ?? 0;
-    return { spansPerCpuSecond: spans / used, megabytesPerCpuSecond: bytes / 1e6 / used, p99Milliseconds, peakMegabytes };
+    return {
+      spansPerCpuSecond: spans / used,
+      megabytesPerCpuSecond: bytes / 1e6 / used,
+      p99Milliseconds,
+      peakMegabytes,
+    };
   }
 
   async stop(): Promise<void> {
@@ -96,7 +101,8 @@ export class Rig {
     for (let round = firstRound; round < this.round; round++) {
       for (const { id, spans, failed } of this.load.tracesOf(round)) {
         const arrived = sink.spansByTrace.get(id) ?? 0;
-        if (arrived !== spans && (arrived > 0 || failed)) return `${arrived} of ${spans} spans of the trace ${id} arrived`;
+        if (arrived !== spans && (arrived > 0 || failed))
+          return `${arrived} of ${spans} spans of the trace ${id} arrived`;
       }
     }
     return sink.count < sent / 2 ? undefined : "too little was sampled out";

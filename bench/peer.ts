@@ -27,7 +27,11 @@ const NAMES = [
   ["gen_ai.response.model", "llm.model_name", "gen_ai.response.model"],
   ["gen_ai.usage.input_tokens", "llm.token_count.prompt", "gen_ai.usage.prompt_tokens"],
   ["gen_ai.usage.output_tokens", "llm.token_count.completion", "gen_ai.usage.completion_tokens"],
-  ["gen_ai.usage.cache_read.input_tokens", "llm.token_count.prompt_details.cache_read", "gen_ai.usage.cache_read_input_tokens"],
+  [
+    "gen_ai.usage.cache_read.input_tokens",
+    "llm.token_count.prompt_details.cache_read",
+    "gen_ai.usage.cache_read_input_tokens",
+  ],
   ["gen_ai.tool.name", "tool.name", "traceloop.entity.name"],
   ["gen_ai.tool.call.arguments", "input.value", "traceloop.entity.input"],
   ["gen_ai.tool.call.result", "output.value", "traceloop.entity.output"],
@@ -35,9 +39,21 @@ const NAMES = [
 ] as const;
 
 const KINDS = [
-  [["gen_ai.operation.name", "chat"], ["openinference.span.kind", "LLM"], ["llm.request.type", "chat"]],
-  [["gen_ai.operation.name", "execute_tool"], ["openinference.span.kind", "TOOL"], ["traceloop.span.kind", "tool"]],
-  [["gen_ai.operation.name", "invoke_agent"], ["openinference.span.kind", "AGENT"], ["traceloop.span.kind", "agent"]],
+  [
+    ["gen_ai.operation.name", "chat"],
+    ["openinference.span.kind", "LLM"],
+    ["llm.request.type", "chat"],
+  ],
+  [
+    ["gen_ai.operation.name", "execute_tool"],
+    ["openinference.span.kind", "TOOL"],
+    ["traceloop.span.kind", "tool"],
+  ],
+  [
+    ["gen_ai.operation.name", "invoke_agent"],
+    ["openinference.span.kind", "AGENT"],
+    ["traceloop.span.kind", "agent"],
+  ],
 ] as const;
 
 const COLUMNS = { gen_ai: 0, openinference: 1, traceloop: 2 } as const;
@@ -55,12 +71,16 @@ const MESSAGE_KEYS: Readonly<Record<string, readonly [string, string][]>> = {
 export function translation(from: Vocabulary, to: Vocabulary): Record<string, unknown> {
   const [source, target] = [COLUMNS[from], COLUMNS[to]];
   const at = (key: string) => `span.attributes["${key}"]`;
-  const kinds = KINDS.map((row) => `set(${at(row[target][0])}, "${row[target][1]}") where ${at(row[source][0])} == "${row[source][1]}"`);
+  const kinds = KINDS.map(
+    (row) => `set(${at(row[target][0])}, "${row[target][1]}") where ${at(row[source][0])} == "${row[source][1]}"`,
+  );
   const renames = NAMES.filter((row) => row[source] !== row[target]).flatMap((row) => [
     `set(${at(row[target])}, ${at(row[source])}) where ${at(row[source])} != nil`,
     `delete_key(span.attributes, "${row[source]}")`,
   ]);
-  const messages = (MESSAGE_KEYS[`${from} ${to}`] ?? []).map(([pattern, name]) => `replace_all_patterns(span.attributes, "key", "${pattern}", "${name}")`);
+  const messages = (MESSAGE_KEYS[`${from} ${to}`] ?? []).map(
+    ([pattern, name]) => `replace_all_patterns(span.attributes, "key", "${pattern}", "${name}")`,
+  );
   return { transform: { error_mode: "ignore", trace_statements: [...kinds, ...renames, ...messages] } };
 }
 

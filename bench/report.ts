@@ -28,7 +28,10 @@ export function tableRow(result: Result): string {
     if (runs.length === 0 || (result.ofMemory && figure !== "peakMegabytes")) return "";
     const values = runs.map((run) => run[figure]);
     const spread = Math.round((50 * (Math.max(...values) - Math.min(...values))) / median(runs, figure));
-    return median(runs, figure).toLocaleString("en", { maximumSignificantDigits: 3 }) + (figure === "spansPerCpuSecond" ? ` ±${spread}%` : "");
+    return (
+      median(runs, figure).toLocaleString("en", { maximumSignificantDigits: 3 }) +
+      (figure === "spansPerCpuSecond" ? ` ±${spread}%` : "")
+    );
   };
   const figures = ["spansPerCpuSecond", "megabytesPerCpuSecond", "p99Milliseconds", "peakMegabytes"] as const;
   const cells = figures.flatMap((figure) => [cell(result.ours, figure), cell(result.theirs, figure)]);
@@ -41,7 +44,8 @@ export function chart(results: readonly Result[]): string {
   const x = (ratio: number) => Math.round(330 + 58 * Math.log2(ratio));
   const height = 50 + rows.length * 18;
   const grid = [0.5, 1, 2, 5, 10, 20, 50].map(
-    (ratio) => `<path d="M${x(ratio)} 24V${height - 20}" stroke="#8884"/><text x="${x(ratio)}" y="${height - 6}" text-anchor="middle">${ratio}×</text>`,
+    (ratio) =>
+      `<path d="M${x(ratio)} 24V${height - 20}" stroke="#8884"/><text x="${x(ratio)}" y="${height - 6}" text-anchor="middle">${ratio}×</text>`,
   );
   const bars = rows.map((row, index) => {
     const [ratio, y] = [ratioOf(row), 36 + index * 18];

@@ -18,7 +18,8 @@ export class Sink {
   constructor(private readonly test: Case) {
     this.server =
       test.wire === "grpc"
-        ? http2.createServer({ settings: { initialWindowSize: 8 << 20, maxFrameSize: 1 << 20 }, maxSessionMemory: 256 })
+        ? http2
+            .createServer({ settings: { initialWindowSize: 8 << 20, maxFrameSize: 1 << 20 }, maxSessionMemory: 256 })
             .on("session", (session) => session.setLocalWindowSize(16 << 20))
             .on("stream", async (stream, headers) => {
               await this.take(stream, headers);
@@ -52,7 +53,8 @@ export class Sink {
     const bytes = wire === "grpc" ? unframe(body).message : wire === "json" ? fromJson(signal, body) : body;
     const batch = Batch.decode(signal, bytes);
     this.count += batch.count;
-    if (samples) for (const { traceId } of batch) this.spansByTrace.set(traceId, (this.spansByTrace.get(traceId) ?? 0) + 1);
+    if (samples)
+      for (const { traceId } of batch) this.spansByTrace.set(traceId, (this.spansByTrace.get(traceId) ?? 0) + 1);
     this.sawWanted ||= output?.has === undefined || bytes.includes(output.has);
     this.sawUnwanted ||= output?.lacks !== undefined && bytes.includes(output.lacks);
   }

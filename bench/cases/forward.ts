@@ -4,7 +4,9 @@ const forward = (name: string, rest: Omit<Case, "name">): Case => ({ name, peer:
 
 export default [
   ...(["memory", "disk"] as const).flatMap((storage) => [
-    ...(["small", "gen_ai", "openinference", "large"] as const).map((load) => forward(`forward/${load}/${storage}`, { load, storage })),
+    ...(["small", "gen_ai", "openinference", "large"] as const).map((load) =>
+      forward(`forward/${load}/${storage}`, { load, storage }),
+    ),
     forward(`fan-out/gen_ai/${storage}`, { load: "gen_ai", storage, backends: 3 }),
     forward(`one span/gen_ai/${storage}`, { load: "gen_ai", storage, perRequest: 1 }),
   ]),

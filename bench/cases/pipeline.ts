@@ -1,13 +1,21 @@
 import type { Case } from "../case.js";
 import * as peer from "../peer.js";
 
-const TOKEN_KEYS = { gen_ai: "gen_ai.usage.input_tokens", openinference: "llm.token_count.prompt", traceloop: "gen_ai.usage.prompt_tokens" };
+const TOKEN_KEYS = {
+  gen_ai: "gen_ai.usage.input_tokens",
+  openinference: "llm.token_count.prompt",
+  traceloop: "gen_ai.usage.prompt_tokens",
+};
 const TARGETS = { gen_ai: "openinference", openinference: "gen_ai", traceloop: "gen_ai" } as const;
 const VOCABULARIES = ["gen_ai", "openinference", "traceloop"] as const;
 const MAIL = "@example.com";
 
-const sample = { tail_sampling: { decision_wait: "1s", policies: [{ name: "failures", type: "signature" }, ...peer.POLICIES] } };
-const holdAll = { tail_sampling: { decision_wait: "1h", policies: [{ name: "slow", type: "latency", latency: { threshold_ms: 1e9 } }] } };
+const sample = {
+  tail_sampling: { decision_wait: "1s", policies: [{ name: "failures", type: "signature" }, ...peer.POLICIES] },
+};
+const holdAll = {
+  tail_sampling: { decision_wait: "1h", policies: [{ name: "slow", type: "latency", latency: { threshold_ms: 1e9 } }] },
+};
 
 function whole(load: Case["load"], from: peer.Vocabulary): Case {
   const to = TARGETS[from];
@@ -23,11 +31,25 @@ function whole(load: Case["load"], from: peer.Vocabulary): Case {
 
 function translate(load: peer.Vocabulary, to: peer.Vocabulary): Case {
   const output = { has: TOKEN_KEYS[to], lacks: TOKEN_KEYS[load] };
-  return { name: `translate/${load}/to ${to}`, load, storage: "memory", processors: { translate: { to } }, peer: peer.translation(load, to), output };
+  return {
+    name: `translate/${load}/to ${to}`,
+    load,
+    storage: "memory",
+    processors: { translate: { to } },
+    peer: peer.translation(load, to),
+    output,
+  };
 }
 
 function redact(load: Case["load"]): Case {
-  return { name: `redact/${load}`, load, storage: "memory", processors: { redact: null }, peer: peer.redaction, output: { lacks: MAIL } };
+  return {
+    name: `redact/${load}`,
+    load,
+    storage: "memory",
+    processors: { redact: null },
+    peer: peer.redaction,
+    output: { lacks: MAIL },
+  };
 }
 
 export default [

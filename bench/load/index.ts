@@ -20,7 +20,12 @@ const russianRuns = inventRuns("russian");
 /** The last model calls of a long conversation, each with about 100 KB of history. */
 function largeTrace(index: number, runs: readonly Run[]): TraceSteps {
   const joined = Array.from({ length: 12 }, (_, part) => at(runs, index * 12 + part)).flat();
-  const steps = agentTrace(joined.filter(({ role }) => role !== "system"), index, VOCABULARIES.gen_ai, 85_000);
+  const steps = agentTrace(
+    joined.filter(({ role }) => role !== "system"),
+    index,
+    VOCABULARIES.gen_ai,
+    85_000,
+  );
   return [...steps.filter(({ name }) => name === "chat").slice(-20), ...steps.slice(-1)];
 }
 
@@ -35,7 +40,12 @@ export const LOADS = {
   mixed(index, runs) {
     if (index % 3 === 0) return serviceTrace(index);
     const vocabulary = Object.values(VOCABULARIES)[(index >> 2) % 3] as Vocabulary;
-    return agentTrace(at(index % 5 === 0 ? russianRuns : runs, runs.length - 1 - (index % runs.length)), index, vocabulary, AGENT_CONTEXT * 2);
+    return agentTrace(
+      at(index % 5 === 0 ? russianRuns : runs, runs.length - 1 - (index % runs.length)),
+      index,
+      vocabulary,
+      AGENT_CONTEXT * 2,
+    );
   },
 } satisfies Record<string, (index: number, runs: readonly Run[]) => TraceSteps>;
 export type LoadName = keyof typeof LOADS;
@@ -94,7 +104,13 @@ function positionsOf(mark: string, bytes: Buffer): number[] {
 function serialize(spans: ReadableSpan[], wire: string | undefined): Uint8Array | undefined {
   if (wire !== "logs") return (wire === "json" ? JsonTraceSerializer : ProtobufTraceSerializer).serializeRequest(spans);
   return ProtobufLogsSerializer.serializeRequest(
-    spans.map((span) => ({ ...span, body: span.name, hrTime: span.endTime, hrTimeObserved: span.endTime, spanContext: span.spanContext() })),
+    spans.map((span) => ({
+      ...span,
+      body: span.name,
+      hrTime: span.endTime,
+      hrTimeObserved: span.endTime,
+      spanContext: span.spanContext(),
+    })),
   );
 }
 

@@ -115,6 +115,9 @@ export class Reading implements Step, Subject {
   get guardrail(): GuardrailVerdict | undefined {
     return guardrailOf(this.item, this);
   }
+  get hasGuardrailSigns() {
+    return this.index.hasGuardrailSigns;
+  }
   get usage() {
     const found = this.item instanceof Span ? this.find("usage") : undefined;
     return found && inclusiveUsage(found);

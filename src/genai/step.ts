@@ -141,6 +141,8 @@ export type Step = { readonly [C in Exclude<Concept, "activity">]: Concepts[C] |
   readonly latestInput: readonly Message[] | undefined;
   /** The system or developer text that the input opens with. It too costs far less than `input`. */
   readonly instructions: string | undefined;
+  /** Whether the span has an attribute of a guardrail library. */
+  readonly hasGuardrailSigns: boolean;
   /** The names of the vocabularies that the span uses. */
   readonly dialects: readonly string[];
   /** The model that answered, or else the one asked for. */
