@@ -5,3 +5,4 @@ export * from "../config/values.js";
 export * from "./component/index.js";
 export * from "./genai/index.js";
 export * from "./otlp/index.js";
+export * as ottl from "./ottl/index.js";
