@@ -7,40 +7,47 @@ import type { AnyBatch, Signal } from "../otlp/index.js";
  */
 export type Consumer = (batch: AnyBatch, transaction: Transaction) => void | Promise<void>;
 
-export interface Stage {
-  readonly id: string;
-  readonly processor: StatefulProcessor;
+/** What one or more processors do to a batch. Stateless ones take no `flow`. */
+export type Handler = (batch: AnyBatch, flow?: Flow) => AnyBatch | Promise<AnyBatch>;
+
+/** A processor's handler for a signal, if it has one, with the items counted on the way in and out. */
+export function handlerOf(id: string, processor: StatefulProcessor, signal: Signal, meter: Meter): Handler | undefined {
+  const handle = (processor[signal] as Handler | undefined)?.bind(processor);
+  if (!handle) return undefined;
+  const [incoming, outgoing] = (["incoming", "outgoing"] as const).map((direction) =>
+    meter
+      .counter(
+        `otelcol_processor_${direction}_items_total`,
+        `The ${direction} ${Object.values(ITEM_NAMES).join(", ")}.`,
+        ["processor", "otel_signal"],
+      )
+      .labels(id, signal),
+  );
+  return async (batch, flow) => {
+    incoming?.inc(batch.count);
+    const result = await handle(batch, flow);
+    outgoing?.inc(result.count);
+    return result;
+  };
 }
 
-type Handler = (batch: AnyBatch, flow: Flow) => AnyBatch | Promise<AnyBatch>;
+/** Runs handlers in order, until nothing is left of the batch. */
+export function inSequence(handlers: readonly Handler[]): Handler {
+  return async (batch, flow) => {
+    let rest = batch;
+    for (const handle of handlers) if (rest.count > 0) rest = await handle(rest, flow);
+    return rest;
+  };
+}
 
-/** Runs a batch through `stages` in order, and gives what is left to `next`. */
-export function chain(
-  stages: readonly Stage[],
-  route: { id: string; signal: Signal },
-  meter: Meter,
-  next: Consumer,
-): Consumer {
-  const { id: pipeline, signal } = route;
-  return stages.reduceRight((rest: Consumer, { id, processor }): Consumer => {
-    const handle = (processor[signal] as Handler | undefined)?.bind(processor);
-    if (!handle) return rest;
-    const [incoming, outgoing] = (["incoming", "outgoing"] as const).map((direction) =>
-      meter
-        .counter(
-          `otelcol_processor_${direction}_items_total`,
-          `The ${direction} ${Object.values(ITEM_NAMES).join(", ")}.`,
-          ["processor", "otel_signal"],
-        )
-        .labels(id, signal),
-    );
-    return async (batch, transaction) => {
-      incoming?.inc(batch.count);
-      const result = await handle(batch, { pipeline, transaction });
-      outgoing?.inc(result.count);
-      if (result.count > 0) await rest(result, transaction);
-    };
-  }, next);
+/** Runs a batch through `handlers`, and gives what is left to `next`. */
+export function chain(handlers: readonly Handler[], pipeline: string, next: Consumer): Consumer {
+  if (handlers.length === 0) return next;
+  const handle = inSequence(handlers);
+  return async (batch, transaction) => {
+    const result = await handle(batch, { pipeline, transaction });
+    if (result.count > 0) await next(result, transaction);
+  };
 }
 
 /** Gives each consumer its own copy of the batch, over the same bytes. */

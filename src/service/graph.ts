@@ -12,11 +12,12 @@ import {
   type StatefulProcessor,
 } from "../component/index.js";
 import type { AnyBatch, Signal } from "../otlp/index.js";
-import { type Consumer, chain, fanOut, type Stage } from "./chain.js";
+import { type Consumer, chain, fanOut, type Handler, handlerOf, inSequence } from "./chain.js";
 import { Destination } from "./export/destination.js";
 import { type Plan, statelessFactory } from "./plan.js";
 import type { Section } from "./registry.js";
 import type { Surroundings } from "./surroundings.js";
+import { WorkerPool } from "./workers/pool.js";
 
 /** Everything behind the receivers: the processors, connectors and exporters of one plan. */
 export class Graph {
@@ -26,6 +27,7 @@ export class Graph {
   /** By pipeline and the number of its processors that a batch has passed. */
   private readonly consumers = new Map<string, Consumer>();
   private readonly started: Lifecycle[] = [];
+  private workers: WorkerPool | undefined;
 
   constructor(
     readonly plan: Plan,
@@ -54,7 +56,9 @@ export class Graph {
       this.processors.set(planned.id, await create(planned.config, this.processorContext(planned.id)));
     }
     const lastFirst = [...this.processors.values()].reverse();
-    for (const component of [...this.destinations.values(), ...this.connectors.values(), ...lastFirst]) {
+    this.workers = WorkerPool.for(plan, surroundings);
+    const outputs = [...this.destinations.values(), ...this.connectors.values()];
+    for (const component of [...outputs, ...(this.workers ? [this.workers] : []), ...lastFirst]) {
       this.started.push(component);
       await component.start?.();
     }
@@ -135,7 +139,7 @@ export class Graph {
   private restOf(pipeline: PipelineDescription, passed: number): Consumer {
     return this.memoized(`rest ${passed} ${pipeline.id}`, () => {
       const outputs = fanOut(pipeline.exporters.map((id) => this.outputTo(id, pipeline)));
-      return chain(this.stages(pipeline.processors.slice(passed)), pipeline, this.surroundings.meter, outputs);
+      return chain(this.handlers(pipeline.processors.slice(passed), pipeline.signal), pipeline.id, outputs);
     });
   }
 
@@ -143,10 +147,8 @@ export class Graph {
     const connector = this.connectors.get(id);
     if (!connector) {
       const destination = found(this.destinations, id);
-      const stages = this.stages(destination.settings.processors);
-      return chain(stages, pipeline, this.surroundings.meter, (batch, transaction) =>
-        destination.add(batch, transaction),
-      );
+      const handlers = this.handlers(destination.settings.processors, pipeline.signal);
+      return chain(handlers, pipeline.id, (batch, transaction) => destination.add(batch, transaction));
     }
     const targets = new Map(
       this.pipelinesFrom(id, pipeline.signal).map((target) => [target.id, this.restOf(target, 0)]),
@@ -161,8 +163,20 @@ export class Graph {
     };
   }
 
-  private stages(ids: readonly string[]): Stage[] {
-    return ids.map((id) => ({ id, processor: found(this.processors, id) }));
+  /** With workers, each run of stateless processors becomes one handler, so that a batch crosses over once for it. */
+  private handlers(ids: readonly string[], signal: Signal): Handler[] {
+    const runs: { shared: boolean; ids: string[]; handlers: Handler[] }[] = [];
+    for (const id of ids) {
+      const handler = handlerOf(id, found(this.processors, id), signal, this.surroundings.meter);
+      if (!handler) continue;
+      const shared = statelessFactory(found(this.plan.processors, id)) !== undefined;
+      if (runs.at(-1)?.shared !== shared) runs.push({ shared, ids: [], handlers: [] });
+      runs.at(-1)?.ids.push(id);
+      runs.at(-1)?.handlers.push(handler);
+    }
+    return runs.flatMap((run) =>
+      run.shared && this.workers ? this.workers.handlerFor(run.ids, inSequence(run.handlers)) : run.handlers,
+    );
   }
 
   private pipelinesFrom(source: string, signal: Signal): PipelineDescription[] {

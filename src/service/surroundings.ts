@@ -14,6 +14,8 @@ export interface Surroundings {
   readonly shared: SharedState;
   readonly findings: Findings;
   readonly events: EventEmitter<CollectorEvents>;
+  /** The newest of the secrets, for worker threads. Components get keys, and never this. */
+  readonly secret: string;
   deriveKey(purpose: string): Buffer;
   close(): Promise<void>;
 }
@@ -21,15 +23,31 @@ export interface Surroundings {
 export async function openSurroundings(settings: ServiceSettings, log: Logger, clock: Clock): Promise<Surroundings> {
   const meter = new Meter();
   const { store, secrets } = await openStore(settings.storage, settings.secret, { clock, log, meter });
+  const secret = secrets[0] as string;
+  const redis =
+    settings.cluster &&
+    (await (await import("../store/shared/redis-state.js")).RedisState.open(settings.cluster, clock, log));
+  if (redis) {
+    const help = "1 while Redis answers, and 0 while local state stands in.";
+    meter.gauge("agentcol_cluster_reachable", help, {}, () => Number(!redis.degraded));
+  }
   return {
     log,
     meter,
     clock,
     store,
-    shared: new LocalState(clock),
+    shared: redis ?? new LocalState(clock),
     findings: new Findings(),
     events: new EventEmitter(),
-    deriveKey: (purpose) => deriveKey(secrets[0] as string, `component ${purpose}`),
-    close: () => store.close(),
+    secret,
+    deriveKey: componentKeys(secret),
+    async close() {
+      await redis?.close();
+      await store.close();
+    },
   };
+}
+
+export function componentKeys(secret: string): (purpose: string) => Buffer {
+  return (purpose) => deriveKey(secret, `component ${purpose}`);
 }
