@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { duration, oneOrMany, secret } from "../../../config/index.js";
+import { tlsClientConfig } from "../../component/index.js";
 
 const redisUrl = secret.refine(
   (text) => /^rediss?:\/\//.test(text) && URL.canParse(text),
@@ -15,6 +16,7 @@ export const clusterConfig = z
     master_name: z.string().default("mymaster").describe("The master that the sentinels watch."),
     username: z.string().optional().describe("In place of the URL's. With sentinels, the master's."),
     password: secret.optional().describe("In place of the URL's. With sentinels, the master's."),
+    tls: tlsClientConfig.optional().describe("Authorities and certificates. Like `rediss://`, it turns TLS on."),
     key_prefix: z.string().default("agentcol:").describe("Keeps fleets apart that use one Redis."),
     timeout: duration
       .refine((time) => time > 0, "expected more than 0")

@@ -41,6 +41,11 @@ export class LocalState implements SharedState {
     return [...this.keep(key, tally, ttl, tally.members.size).sums];
   }
 
+  /** The greatest amounts that `member` has reported to a tally. */
+  amountsOf(key: string, member: string): readonly number[] | undefined {
+    return this.live<Tally>(key)?.members.get(member);
+  }
+
   async sample(key: string, member: string, value: string, size: number, ttl: number): Promise<string[]> {
     const samples = (this.live<Map<string, string>>(key) ?? new Map<string, string>()).set(member, value);
     for (const oldest of samples.keys()) {
