@@ -1,4 +1,5 @@
 export * from "./alert.js";
+export * from "./backends/index.js";
 export * from "./clock.js";
 export * from "./context.js";
 export * from "./definitions.js";

@@ -2,12 +2,16 @@ import { z } from "zod";
 import { httpUrl } from "../../../config/index.js";
 import {
   authReferences,
+  backendKeys,
   CODECS,
+  checkBackend,
   defineExporter,
   ExportError,
+  forBackend,
   HttpClient,
   httpClientKeys,
   requireSuccess,
+  withBackend,
 } from "../../component/index.js";
 import { SIGNALS, type Signal, toJson } from "../../otlp/index.js";
 import { rejectedCountOf } from "../../otlp/replies.js";
@@ -30,7 +34,9 @@ const config = z
       .strictObject({ level: z.int().optional().describe("The codec's level; the default is its fastest.") })
       .optional(),
     ...httpClientKeys,
+    ...backendKeys,
   })
+  .superRefine(checkBackend("http"))
   .refine(
     (keys) => keys.endpoint ?? SIGNALS.some((signal) => keys[`${signal}_endpoint`]),
     'set "endpoint" or "traces_endpoint"',
@@ -40,7 +46,8 @@ export default defineExporter({
   type: "otlp_http",
   config,
   references: (config) => authReferences(config),
-  async create(config, context) {
+  async create(given, context) {
+    const config = withBackend(given);
     const client = await HttpClient.create(config, context);
     const codec = CODECS.get(config.compression);
     const urls = new Map(SIGNALS.map((signal) => [signal, urlFor(config, signal)]));
@@ -48,7 +55,7 @@ export default defineExporter({
       "content-type": config.encoding === "json" ? "application/json" : "application/x-protobuf",
       ...(codec && { "content-encoding": config.compression }),
     };
-    return {
+    return forBackend(config, context, {
       batching: { metadataKeys: client.metadataKeys },
       async send(batch, abort) {
         const url = urls.get(batch.signal);
@@ -62,7 +69,7 @@ export default defineExporter({
         return { rejected: rejectedCountOf(reply.body, encoding) };
       },
       stop: () => client.close(),
-    };
+    });
   },
 });
 
