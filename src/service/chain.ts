@@ -10,23 +10,21 @@ export type Consumer = (batch: AnyBatch, transaction: Transaction) => void | Pro
 /** What one or more processors do to a batch. Stateless ones take no `flow`. */
 export type Handler = (batch: AnyBatch, flow?: Flow) => AnyBatch | Promise<AnyBatch>;
 
+export function itemCounter(meter: Meter, direction: "incoming" | "outgoing") {
+  const help = `The ${direction} ${Object.values(ITEM_NAMES).join(", ")}.`;
+  return meter.counter(`otelcol_processor_${direction}_items_total`, help, ["processor", "otel_signal"]);
+}
+
 /** A processor's handler for a signal, if it has one, with the items counted on the way in and out. */
 export function handlerOf(id: string, processor: StatefulProcessor, signal: Signal, meter: Meter): Handler | undefined {
   const handle = (processor[signal] as Handler | undefined)?.bind(processor);
   if (!handle) return undefined;
-  const [incoming, outgoing] = (["incoming", "outgoing"] as const).map((direction) =>
-    meter
-      .counter(
-        `otelcol_processor_${direction}_items_total`,
-        `The ${direction} ${Object.values(ITEM_NAMES).join(", ")}.`,
-        ["processor", "otel_signal"],
-      )
-      .labels(id, signal),
-  );
+  const incoming = itemCounter(meter, "incoming").labels(id, signal);
+  const outgoing = itemCounter(meter, "outgoing").labels(id, signal);
   return async (batch, flow) => {
-    incoming?.inc(batch.count);
+    incoming.inc(batch.count);
     const result = await handle(batch, flow);
-    outgoing?.inc(result.count);
+    outgoing.inc(result.count);
     return result;
   };
 }

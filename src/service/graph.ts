@@ -12,7 +12,7 @@ import {
   type StatefulProcessor,
 } from "../component/index.js";
 import type { AnyBatch, Signal } from "../otlp/index.js";
-import { type Consumer, chain, fanOut, type Handler, handlerOf, inSequence } from "./chain.js";
+import { type Consumer, chain, fanOut, type Handler, handlerOf, inSequence, itemCounter } from "./chain.js";
 import { Destination } from "./export/destination.js";
 import { type Plan, statelessFactory } from "./plan.js";
 import type { Section } from "./registry.js";
@@ -131,6 +131,8 @@ export class Graph {
         );
         const pipeline = candidates.find((candidate) => candidate.id === flow.pipeline) ?? candidates[0];
         if (!pipeline) throw new Error(`no ${batch.signal} pipeline runs ${id}`);
+        const outgoing = itemCounter(this.surroundings.meter, "outgoing").labels(id, batch.signal);
+        flow.transaction.onCommit(() => outgoing.inc(batch.count));
         if (batch.count > 0) await this.restOf(pipeline, pipeline.processors.indexOf(id) + 1)(batch, flow.transaction);
       },
     };
