@@ -13,4 +13,5 @@ export { type ContextName, Frame } from "./frame.js";
 export { checkGroup, contextName, contextOf, type OttlSignal, type Source, sources } from "./groups.js";
 export { checkProperties, PROPERTIES, type Properties, SELECTION, selector } from "./properties.js";
 export { anyOf, type ErrorMode, eventFrames, perItem, type Reporter, type Rule, statement } from "./rules.js";
-export { conditions, errorMode } from "./schema.js";
+export { Pattern } from "./pattern.js";
+export { conditions, errorMode, regex } from "./schema.js";

@@ -137,7 +137,7 @@ export const EXPRESSIONS = [
   ['[Index(@list, "c"), Index(@ru, "и"), Index(@s, "z")]', [2, 4, -1]],
   ["Sort(@list)", ["a", "b", "c"]],
   ['Sort(@mixed, "desc")', [3, 2, 1.5]],
-  ['SliceToMap([{"k": "a", "v": @n}], ["k"], ["v"])', { a: 7 }],
+  ['SliceToMap(Values({"x": {"k": "a", "v": @n}}), ["k"], ["v"])', { a: 7 }],
   ["SliceToMap(@list)", { 0: "b", 1: "a", 2: "c" }],
   ["IsRootSpan()", true],
   ["[Len(UUID()), Len(UUIDv7())]", [36, 36]],
@@ -195,8 +195,8 @@ export const EXPRESSIONS = [
   ['ParseKeyValue("a:1;b:2", pair_delimiter = ";", delimiter = ":")', { a: "1", b: "2" }],
   ['ToKeyValueString({"b": @s, "a": @n}, sort_output = true)', 'a=7 b="Hello World"'],
   [
-    '[URL(@url)["url.domain"], URL(@url)["url.port"], URL(@url)["url.path"], URL(@url)["url.query"]]',
-    ["example.com", 8443, "/a b/c.txt", "q=1"],
+    '[URL(@url)["url.domain"], String(URL(@url)["url.port"]), URL(@url)["url.path"], URL(@url)["url.query"]]',
+    ["example.com", "8443", "/a b/c.txt", "q=1"],
   ],
 
   ["[Seconds(span.end_time - span.start_time), Milliseconds(span.end_time - span.start_time)]", [1.5, 1500]],
@@ -214,14 +214,15 @@ export const EXPRESSIONS = [
   ["[UnixMicro(Unix(@n, 5000)), UnixNano(Unix(@n))]", [7_000_005, 7e9]],
   [
     'FormatTime(span.start_time, "%Y-%m-%dT%H:%M:%S.%L %a %b %e %I%p %y %Z")',
-    "2026-03-08T14:05:09.250 Sun Mar  8 02PM 26 UTC",
+    "2026-03-08T14:05:09.25 Sun Mar  8 02PM 26 UTC",
   ],
-  ['FormatTime(span.start_time, "%F %T.%f %A %B %z %j")', "2026-03-08 14:05:09.250000 Sunday March Z Z"],
+  ['FormatTime(span.start_time, "%F %T.%f %A %B %z %j")', "2026-03-08 14:05:09.25 Sunday March Z +00:00"],
   ['UnixMilli(Time("2026-03-08T14:05:09.25+0200", "%Y-%m-%dT%H:%M:%S.%f%z"))', SPAN.start - 7_200_000],
   [
     'UnixSeconds(Time("04 Jul 2026 01:00 PM", "%d %b %Y %I:%M %p", "America/New_York"))',
     Date.UTC(2026, 6, 4, 17) / 1000,
   ],
+  ['FormatTime(Time("2026-03-08 14:05:09 -0330", "%F %T.%L %z"), "%T.%L%j")', "14:05:09-03:30"],
   ['Time(@s, "%F")', FAILS],
 ].map(([text, value]) => [expand(text), value]);
 

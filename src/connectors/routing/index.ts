@@ -25,7 +25,8 @@ export default defineConnector({
           // A copy is taken now, before a statement further down can edit what it shares with the rest.
           const share = matched?.fork() as AnyBatch | undefined;
           if (share) for (const target of targets) yield [target, share];
-          rest = rest.with([...(action === "copy" ? (matched ?? []) : []), ...(verdicts.get(false) ?? [])]);
+          const going = [...(action === "copy" ? (matched ?? []) : []), ...(verdicts.get(false) ?? [])];
+          if (going.length < rest.count) rest = rest.with(going);
         }
         for (const target of among(default_pipelines)) yield [target, rest as AnyBatch];
       },

@@ -76,7 +76,7 @@ function parseKeyValue(source: string, delimiter: string, pairDelimiter: string)
 
 /** RFC 3986's split. The WHATWG parser would normalise the parts, and refuses a bare path. */
 const URI =
-  /^(?:([a-z][a-z\d+.-]*):)?(?:\/\/(?:([^/?#]*)@)?(\[[^\]/]*\]|[^/?#:]*)(?::(\d*))?(?=[/?#]|$))?([^?#]*)(?:\?([^#]*))?(?:#(.*))?$/is;
+  /^(?:([a-z][a-z\d+.-]*):)?(?:\/\/(?:([^/?#]*)@)?(\[[^\]/@]*\]|[^/?#:@]*)(?::(\d*))?(?=[/?#]|$))?([^?#]*)(?:\?([^#]*))?(?:#(.*))?$/is;
 
 function parseUrl(source: string): Value {
   const [, scheme = "", user, host = "", port, path = "", query, fragment] =

@@ -65,19 +65,19 @@ function word(
   };
 }
 
+/** As in Go, it takes in the dot before it, and is written without trailing zeros. */
 const fraction = (width: number): Directive => ({
-  pattern: "\\d{1,9}",
-  write: (_, time) => pad(fractionOf(time), 9).slice(0, width),
-  read: (text) => ({ fraction: Number(text.padEnd(9, "0")) }),
+  pattern: "(?:[.,]\\d{1,9})?",
+  write: (_, time) => `.${pad(fractionOf(time), 9).slice(0, width)}`.replace(/\.?0*$/, ""),
+  read: (text) => ({ fraction: Number(text.slice(1).padEnd(9, "0")) }),
 });
 
-const zone = (separator: string): Directive => ({
+const zone = (separator: string, utc: string): Directive => ({
   pattern: "Z|[-+]\\d\\d(?::?\\d\\d)?",
   write(_, { offset }) {
+    if (offset === 0) return utc;
     const minutes = Math.abs(offset) / 60;
-    return offset === 0
-      ? "Z"
-      : `${offset < 0 ? "-" : "+"}${pad(Math.floor(minutes / 60), 2)}${separator}${pad(minutes % 60, 2)}`;
+    return `${offset < 0 ? "-" : "+"}${pad(Math.floor(minutes / 60), 2)}${separator}${pad(minutes % 60, 2)}`;
   },
   read: (text) => ({ offset: parseOffset(text) }),
 });
@@ -130,13 +130,9 @@ const DIRECTIVES: Readonly<Record<string, Directive>> = {
   L: fraction(3),
   f: fraction(6),
   s: fraction(9),
-  z: zone(""),
-  j: zone(":"),
-  Z: {
-    pattern: "UTC|GMT",
-    write: (clock, time) => (time.offset ? zone("").write(clock, time) : "UTC"),
-    read: () => ({ offset: 0 }),
-  },
+  z: zone("", "Z"),
+  j: zone(":", "+00:00"),
+  Z: { ...zone("", "UTC"), pattern: "UTC|GMT" },
 };
 
 const SHORTHANDS: Readonly<Record<string, string>> = {
@@ -154,10 +150,11 @@ export class TimeLayout {
 
   constructor(layout: string) {
     const expanded = layout.replace(/%(.)/gs, (whole, letter) => SHORTHANDS[letter] ?? whole);
-    this.pieces = expanded.split(/(%.)/s).map((piece, index) => {
+    this.pieces = expanded.split(/([.,]%[Lfs]|%.)/s).map((piece, index) => {
       if (index % 2 === 0) return piece;
+      if (/^%[Lfs]/.test(piece)) fail(`${piece} must follow a dot or a comma`);
       const known = Object.keys({ ...DIRECTIVES, ...SHORTHANDS }).join(" %");
-      return piece === "%%" ? "%" : (DIRECTIVES[piece.slice(1)] ?? fail(`the format may use %${known}`));
+      return piece === "%%" ? "%" : (DIRECTIVES[piece.slice(-1)] ?? fail(`the format may use %${known}`));
     });
     const source = this.pieces.map((piece) =>
       typeof piece === "string" ? piece.replace(/\W/g, "\\$&") : `(${piece.pattern})`,
