@@ -3,6 +3,7 @@ import { ConfigError, fileOf } from "../../config/index.js";
 import { describeError } from "../component/index.js";
 import { Collector, loadPlan } from "../service/index.js";
 import { serveMetrics } from "../service/telemetry/metrics-server.js";
+import { tuneMemory } from "../service/tune-memory.js";
 import { type ConfigFlags, configOptionsOf } from "./config-options.js";
 
 /** Polling sees what change notifications miss: an editor's rename, or Kubernetes swapping a link. */
@@ -11,6 +12,7 @@ const WATCH_INTERVAL = 500;
 /** Runs the collector until SIGTERM or SIGINT. A second signal ends it at once, which a disk store survives. */
 export async function run(flags: ConfigFlags & { watch?: boolean; featureGates?: string }): Promise<void> {
   const stopSignal = new Promise((resolve) => process.once("SIGTERM", resolve).once("SIGINT", resolve));
+  tuneMemory();
   const load = () => loadPlan(configOptionsOf(flags));
   const starting = load().then(async (plan) => ({ plan, collector: await Collector.start(plan) }));
 

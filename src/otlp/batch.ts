@@ -145,7 +145,10 @@ function readItems<T extends Item>(bytes: Buffer, Kind: ViewClass<T>): T[] {
 
 /** Neighbours that share a resource or scope share its envelope. Empty envelopes are left out. */
 function writeItems(items: readonly Item[]): Buffer {
-  const out = new Output(items.reduce((sum, item) => sum + item.byteLength + 16, 512));
+  const bytes = items.reduce((sum, item) => sum + item.byteLength + 4, 0);
+  const edits = items.reduce((sum, item) => sum + (item.revision > 0 ? 256 + (item.byteLength >>> 2) : 0), 0);
+  const out = new Output(bytes + edits + 512);
+  const expected = items[0]?.envelope === items.at(-1)?.envelope ? bytes : bytes / items.length;
   let open: ScopeEnvelope | undefined;
   for (const item of items) {
     const { envelope } = item;
@@ -153,9 +156,9 @@ function writeItems(items: readonly Item[]): Buffer {
       if (open) out.ldelim();
       if (envelope.outer !== open?.outer) {
         if (open) out.ldelim();
-        envelope.outer.writeFields(out.open(1));
+        envelope.outer.writeFields(out.open(1, expected));
       }
-      envelope.writeFields(out.open(CONTENTS));
+      envelope.writeFields(out.open(CONTENTS, expected));
       open = envelope;
     }
     item.write(out, CONTENTS);

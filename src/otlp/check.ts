@@ -1,15 +1,16 @@
 import { isUtf8 } from "node:buffer";
 import { MalformedError, TooLargeError } from "./errors.js";
 import { DELIMITED, FIXED32, FIXED64, type Field, type MessageType, type Signal, TYPES, VARINT } from "./schema.js";
-import { EMPTY, slice, Wire } from "./wire.js";
+import { EMPTY, slice } from "./wire.js";
 
 /** Levels of nested messages; the common protobuf runtimes stop at the same depth. */
 export const MAX_DEPTH = 100;
 export const MAX_ITEMS = 1_000_000;
 
-const ITEM_DEPTH = 3;
+const ITEM_TYPES = { traces: TYPES.Span, logs: TYPES.LogRecord, metrics: TYPES.Metric };
 /** Above this many bytes the native UTF-8 check repays the cost of calling it. */
-const NATIVE_CHECK_BYTES = 160;
+const NATIVE_CHECK_BYTES = 256;
+const NO_WORDS = new DataView(new ArrayBuffer(0));
 
 export interface Verdict {
   readonly count: number;
@@ -20,109 +21,125 @@ export interface Verdict {
 
 /** Walks a whole request once, decoding nothing. Throws unless it is well-formed. */
 export function check(signal: Signal, bytes: Buffer): Verdict {
-  checker.reset(new Wire(bytes), TYPES[ITEM_TYPES[signal]]);
-  try {
-    checker.message(TYPES[signal], bytes.length, 0);
-  } catch (error) {
-    throw error instanceof MalformedError ? error : new MalformedError("the protobuf message is cut off or damaged");
-  }
-  const { count, irregular, hasUnknownFields } = checker;
-  if (count > MAX_ITEMS) throw new TooLargeError(`the request holds more than ${MAX_ITEMS} items`);
-  return { count, irregular, hasUnknownFields };
+  const verdict = checker.run(signal, bytes);
+  if (verdict.count > MAX_ITEMS) throw new TooLargeError(`the request holds more than ${MAX_ITEMS} items`);
+  return verdict;
 }
 
-const ITEM_TYPES = { traces: "Span", logs: "LogRecord", metrics: "Metric" } as const;
-
-class Checker implements Verdict {
-  count = 0;
-  irregular = false;
-  hasUnknownFields = false;
-  private wire = new Wire(EMPTY);
+/** Every request's bytes pass through here, so it reads them directly rather than through a `Wire`. */
+class Checker {
+  private count = 0;
+  private irregular = false;
+  private hasUnknownFields = false;
+  private bytes = EMPTY;
+  private words: DataView = NO_WORDS;
   private itemType = TYPES.Span;
+  /** Where the last `varint` ended. */
+  private after = 0;
 
-  reset(wire: Wire, itemType: MessageType): void {
-    this.wire = wire;
-    this.itemType = itemType;
+  run(signal: Signal, bytes: Buffer): Verdict {
+    this.bytes = bytes;
+    this.words = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+    this.itemType = ITEM_TYPES[signal];
     this.count = 0;
     this.irregular = this.hasUnknownFields = false;
+    try {
+      this.message(TYPES[signal], 0, bytes.length, 0);
+      return { count: this.count, irregular: this.irregular, hasUnknownFields: this.hasUnknownFields };
+    } finally {
+      this.bytes = EMPTY;
+      this.words = NO_WORDS;
+    }
   }
 
-  message(type: MessageType, end: number, depth: number): void {
+  private message(type: MessageType, start: number, end: number, depth: number): void {
     if (depth >= MAX_DEPTH) throw new MalformedError(`messages are nested more than ${MAX_DEPTH} deep`);
-    if (depth === ITEM_DEPTH && type === this.itemType) this.count++;
-    const { wire } = this;
+    if (type === this.itemType) this.count++;
+    const { bytes } = this;
     let seen = 0;
-    while (wire.pos < end) {
-      const tag = this.varint32();
-      const field = type.byNumber[tag >>> 3];
+    let at = start;
+    while (at < end) {
+      let tag = bytes[at++] as number;
+      if (tag >= 0x80) {
+        tag = this.varint(type, at - 1, end);
+        at = this.after;
+      }
+      const field = tag >>> 3 < type.byNumber.length ? type.byNumber[tag >>> 3] : undefined;
       if (field === undefined || field.tag !== tag) {
-        this.unexpected(type, field, tag, end);
+        at = this.unexpected(type, field, tag, at, end);
         continue;
       }
       if (seen & field.slot) this.irregular = true;
       seen |= field.slot;
-      if (field.wireType !== DELIMITED) {
-        wire.skipType(field.wireType);
+      if ((tag & 7) !== DELIMITED) {
+        at = this.skipScalar(type, tag & 7, at, end);
         continue;
       }
-      const fieldEnd = this.limit(type, end);
-      if (field.message !== undefined) this.message(field.message, fieldEnd, depth + 1);
-      else if (field.kind === "string") this.text(wire.pos, fieldEnd);
-      else checkIdLength(type, field, fieldEnd - wire.pos);
-      wire.pos = fieldEnd;
+      let length = at < end ? (bytes[at] as number) : 0x80;
+      if (length < 0x80) at++;
+      else {
+        length = this.varint(type, at, end);
+        at = this.after;
+      }
+      if (length > end - at) throw overrun(type);
+      if (field.message !== undefined) this.message(field.message, at, at + length, depth + 1);
+      else if (field.kind === "string") this.text(at, at + length);
+      else checkIdLength(type, field, length);
+      at += length;
     }
-    if (wire.pos > end) throw overrun(type);
+    if (at > end) throw overrun(type);
   }
 
-  /** Tags and lengths. Unlike `Reader.uint32` it refuses a value that does not fit. */
-  private varint32(): number {
-    const { wire } = this;
-    const first = wire.buf[wire.pos] as number;
-    if (first < 0x80) {
-      wire.pos++;
-      return first;
+  /** A tag or a length, which fits in 32 bits. */
+  private varint(type: MessageType, start: number, end: number): number {
+    let value = 0;
+    for (let at = start, shift = 0; at < end; shift += 7) {
+      const byte = this.bytes[at++] as number;
+      if (shift === 28 && byte > 15) throw new MalformedError(`${type.name} holds an invalid protobuf tag or length`);
+      value |= (byte & 0x7f) << shift;
+      if (byte < 0x80) {
+        this.after = at;
+        return value >>> 0;
+      }
     }
-    return wire.tag();
+    throw overrun(type);
   }
 
-  private limit(type: MessageType, end: number): number {
-    const length = this.varint32();
-    const limit = this.wire.pos + length;
-    if (limit > end) throw overrun(type);
-    return limit;
+  private skipScalar(type: MessageType, wireType: number, start: number, end: number): number {
+    if (wireType !== VARINT) return start + (wireType === FIXED64 ? 8 : 4);
+    for (let at = start; at < end && at < start + 10; ) if ((this.bytes[at++] as number) < 0x80) return at;
+    throw new MalformedError(`${type.name} holds a number that is cut off or too long`);
   }
 
   private text(start: number, end: number): void {
-    const { buf, words } = this.wire;
+    const { bytes, words } = this;
     if (end - start < NATIVE_CHECK_BYTES) {
       let bits = 0;
-      let at = start;
-      for (; at + 4 <= end; at += 4) bits |= words.getInt32(at, true);
-      for (; at < end; at++) bits |= buf[at] as number;
+      if (end - start < 4) for (let at = start; at < end; at++) bits |= bytes[at] as number;
+      else bits = words.getInt32(end - 4, true);
+      for (let at = start; at + 4 < end; at += 4) bits |= words.getInt32(at, true);
       if ((bits & 0x80808080) === 0) return;
     }
-    if (!isUtf8(slice(buf, start, end))) this.irregular = true;
+    if (!isUtf8(slice(bytes, start, end))) this.irregular = true;
   }
 
-  /** A field that we do not know, or a packed list of numbers. */
-  private unexpected(type: MessageType, field: Field | undefined, tag: number, end: number): void {
-    const { wire } = this;
+  /** Passes a field that we do not know, or a packed list of numbers, and returns where it ends. */
+  private unexpected(type: MessageType, field: Field | undefined, tag: number, start: number, end: number): number {
     const wireType = tag & 7;
-    if (field !== undefined) {
-      if (!field.repeated || wireType !== DELIMITED) {
-        throw new MalformedError(`${type.name}.${field.name} has the wrong wire type`);
-      }
-      const listEnd = this.limit(type, end);
-      while (wire.pos < listEnd) wire.skipType(field.wireType);
-      if (wire.pos > listEnd) throw overrun(type);
-      return;
+    if (field !== undefined && !(field.repeated && wireType === DELIMITED)) {
+      throw new MalformedError(`${type.name}.${field.name} has the wrong wire type`);
     }
     if (tag >>> 3 === 0 || ![VARINT, FIXED64, DELIMITED, FIXED32].includes(wireType)) {
       throw new MalformedError(`${type.name} holds an invalid protobuf tag`);
     }
-    this.hasUnknownFields = true;
-    if (wireType === DELIMITED) wire.pos = this.limit(type, end);
-    else wire.skipType(wireType);
+    this.hasUnknownFields ||= field === undefined;
+    if (wireType !== DELIMITED) return this.skipScalar(type, wireType, start, end);
+    const fieldEnd = this.varint(type, start, end) + this.after;
+    if (fieldEnd > end) throw overrun(type);
+    let at = field ? this.after : fieldEnd;
+    while (field && at < fieldEnd) at = this.skipScalar(type, field.wireType, at, fieldEnd);
+    if (at > fieldEnd) throw overrun(type);
+    return fieldEnd;
   }
 }
 

@@ -17,22 +17,34 @@ const INTEGER_RANGES = {
   fixed64: [0n, 2n ** 64n],
 } as const;
 
-const utf8 = new TextDecoder();
+/** Escapes of characters beyond ASCII, after the whole run of backslashes that they end. */
+const WIDE_ESCAPES = /(?<!\\)((?:\\\\)*)((?:\\u(?!00[0-7])[\da-fA-F]{4})+)/g;
 
-/** Turns an OTLP/JSON export request into protobuf. Throws `MalformedError`. */
+/**
+ * Turns an OTLP/JSON export request into protobuf. Throws `MalformedError`. The text is parsed as
+ * Latin-1, one character a byte, so its strings reach the output as the UTF-8 that they came in and
+ * are never transcoded. `Batch.decode` checks them.
+ */
 export function fromJson(signal: Signal, json: Uint8Array | string): Buffer {
-  const text = typeof json === "string" ? json : utf8.decode(json);
-  const first = new Converter(text.length);
-  const bytes = first.request(signal, parse(text));
+  const bytes = typeof json === "string" ? Buffer.from(json) : Buffer.from(json.buffer, json.byteOffset, json.length);
+  const raw = bytes.toString("latin1").replace(/^\xef\xbb\xbf/, "");
+  const text = raw.includes("\\u")
+    ? raw.replace(WIDE_ESCAPES, (_, before: string, escapes: string) => before + asUtf8Bytes(escapes))
+    : raw;
+  const first = new Converter(text.length, "latin1");
+  const request = first.request(signal, parse(text));
+  if (!first.sawRounded) return request;
   // JSON.parse rounds integers past 2^53, so those are read again as strings.
-  return first.sawRounded
-    ? new Converter(bytes.length).request(signal, parse(text.replace(LONG_INTEGER, '$1"$2"')))
-    : bytes;
+  return new Converter(request.length, "latin1").request(signal, parse(text.replace(LONG_INTEGER, '$1"$2"')));
+}
+
+function asUtf8Bytes(escapes: string): string {
+  return Buffer.from(JSON.parse(`"${escapes}"`) as string).toString("latin1");
 }
 
 /** Turns a request in the shape of OTLP/JSON into protobuf. Throws `MalformedError`. */
 export function fromObject(signal: Signal, request: unknown): Buffer {
-  return new Converter(1024).request(signal, request);
+  return new Converter(1024, "utf8").request(signal, request);
 }
 
 function parse(text: string): unknown {
@@ -49,7 +61,10 @@ class Converter {
   sawRounded = false;
   private readonly out: Output;
 
-  constructor(capacity: number) {
+  constructor(
+    capacity: number,
+    private readonly encoding: "utf8" | "latin1",
+  ) {
     this.out = new Output(capacity);
   }
 
@@ -81,14 +96,14 @@ class Converter {
   private field(type: MessageType, field: Field, value: unknown, depth: number): void {
     const { out } = this;
     if (field.message) {
-      out.open(field.number);
+      out.open(field.number, expectedBytes(value));
       this.message(field.message, value, depth + 1);
       out.ldelim();
     } else if (field.wireType !== DELIMITED) {
       out.uint32(field.tag);
       this.scalar(type, field, value);
     } else if (typeof value !== "string") throw invalid(type, field, "a string");
-    else if (field.kind === "string") out.text(field.number, value);
+    else if (field.kind === "string") out.text(field.number, value, this.encoding);
     else out.uint32(field.tag).bytes(binary(type, field, value));
   }
 
@@ -127,6 +142,13 @@ class Converter {
     }
     return integer === limit ? limit - 1n : integer;
   }
+}
+
+/** A string attribute's length, looking through the two messages around it. */
+function expectedBytes(message: unknown): number {
+  const { value = message } = (message ?? {}) as { value?: unknown };
+  const text = (value as { stringValue?: unknown } | null)?.stringValue;
+  return typeof text === "string" ? text.length + (value === message ? 2 : 24) : 0;
 }
 
 function binary(type: MessageType, field: Field, text: string): Buffer {

@@ -9,5 +9,5 @@ export { Metric } from "./metric.js";
 export { SIGNALS, type Signal } from "./schema.js";
 export { Span, SpanEvent, SpanLink, Status, StatusCode } from "./span.js";
 export type { Patch, Text, TextEditor } from "./text.js";
-export { toJson } from "./to-json.js";
+export { toJson, toJsonBytes } from "./to-json.js";
 export { Double, isValueMap, type Value, type ValueMap } from "./value.js";

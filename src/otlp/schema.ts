@@ -32,6 +32,8 @@ export type FieldKind = keyof typeof WIRE_TYPES;
 
 export interface Field {
   readonly name: string;
+  /** `"name":`, as OTLP/JSON writes it. */
+  readonly jsonKey: Buffer;
   readonly number: number;
   readonly kind: FieldKind;
   readonly wireType: number;
@@ -125,6 +127,7 @@ for (const [typeName, definition] of Object.entries(DEFINITIONS)) {
     const kind = of in WIRE_TYPES ? (of as FieldKind) : "message";
     const field: Field = {
       name,
+      jsonKey: Buffer.from(`"${name}":`),
       number,
       kind,
       wireType: WIRE_TYPES[kind],

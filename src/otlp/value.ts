@@ -88,13 +88,13 @@ export function readPairValue(wire: Wire, exact: boolean): Value {
 }
 
 export function writePair(out: Output, number: number, key: string, value: Value): void {
-  out.open(number).text(1, key);
+  out.open(number, key.length + expectedBytes(value) + 4).text(1, key);
   writeValue(out, 2, value);
   out.ldelim();
 }
 
 export function writeValue(out: Output, number: number, value: Value): void {
-  out.open(number);
+  out.open(number, expectedBytes(value));
   if (typeof value === "string") out.text(STRING, value);
   else if (typeof value === "boolean") member(out, BOOL).bool(value);
   else if (typeof value === "bigint") member(out, INT).integer(value);
@@ -113,6 +113,10 @@ export function writeValue(out: Output, number: number, value: Value): void {
     out.ldelim();
   }
   out.ldelim();
+}
+
+function expectedBytes(value: Value): number {
+  return typeof value === "string" ? value.length + 2 : 0;
 }
 
 function member(out: Output, number: number): Output {

@@ -64,7 +64,7 @@ export abstract class View {
   /** @internal Writes this message as field `number`. */
   write(out: Output, number: number): void {
     if (this.revision !== this.revisionOnWire) {
-      this.writeFields(out.open(number));
+      this.writeFields(out.open(number, this.byteLength));
       out.ldelim();
     } else {
       out.uint32((number << 3) | 2).uint32(this.byteLength);

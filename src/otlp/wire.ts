@@ -24,6 +24,14 @@ export class Wire extends protobuf.Reader {
     return this;
   }
 
+  /** Most tags and lengths are one byte. */
+  override uint32(): number {
+    const first = this.pos < this.len ? (this.buf[this.pos] as number) : 0x80;
+    if (first >= 0x80) return super.uint32();
+    this.pos++;
+    return first;
+  }
+
   /** Reads a length prefix and returns where its content ends. */
   limit(): number {
     const length = this.uint32();
@@ -68,44 +76,127 @@ export class Wire extends protobuf.Reader {
   }
 }
 
+/** Up to this many bytes, a loop costs less than a native call. */
+const SHORT_BYTES = 48;
+
 export class Output extends protobuf.BufferWriter {
+  declare buf: Buffer;
+  /** For each open message, where its content starts and how many bytes are kept for its length. */
+  private readonly opened: number[] = [];
+  private viewed: Buffer | undefined;
+  private wordView: DataView | undefined;
+
   /** `capacity` is a guess that saves regrowing; the buffer still grows past it. */
   constructor(capacity = 256) {
     super();
     this.buf = Buffer.allocUnsafe(capacity);
   }
 
+  /** A view of `buf`, valid until the next write that may grow it. */
+  get words(): DataView {
+    if (this.viewed !== this.buf) this.wordView = new DataView(this.buf.buffer, this.buf.byteOffset, this.buf.length);
+    this.viewed = this.buf;
+    return this.wordView as DataView;
+  }
+
+  reserve(bytes: number): void {
+    if (this.pos + bytes <= this.buf.length) return;
+    const grown = Buffer.allocUnsafe(Math.max(this.buf.length * 2, this.pos + bytes));
+    grown.set(slice(this.buf, 0, this.pos));
+    this.buf = grown;
+    Object.assign(this, { view: null });
+  }
+
+  byte(value: number): void {
+    this.reserve(1);
+    this.buf[this.pos++] = value;
+  }
+
   override uint32(value: number): this {
-    return super.uint32(value) as this;
+    this.reserve(5);
+    this.pos = putVarint(this.buf, this.pos, value >>> 0);
+    return this;
   }
 
   copy(from: Uint8Array, start: number, end: number): void {
-    if (end > start) this.raw(slice(from, start, end));
+    this.reserve(end - start);
+    const { buf, pos } = this;
+    if (end - start > SHORT_BYTES) buf.set(slice(from, start, end), pos);
+    else for (let index = 0; index < end - start; index++) buf[pos + index] = from[start + index] as number;
+    this.pos += end - start;
   }
 
-  /** Starts a nested message in field `number`; `ldelim` ends it. */
-  open(number: number): this {
-    this.uint32((number << 3) | DELIMITED).fork();
+  /** Starts a nested message in field `number`; `ldelim` ends it. A close `expectedBytes` saves moving it then. */
+  open(number: number, expectedBytes = 0): this {
+    const width = varintWidth(expectedBytes);
+    this.uint32((number << 3) | DELIMITED).reserve(width);
+    this.pos += width;
+    this.opened.push(this.pos, width);
     return this;
   }
 
-  /** A lone surrogate, as left by cutting a string inside a character, becomes U+FFFD. */
-  text(number: number, value: string): this {
-    this.uint32((number << 3) | DELIMITED).string(value.toWellFormed());
+  override ldelim(): this {
+    const kept = this.opened.pop() as number;
+    const start = this.opened.pop() as number;
+    const length = this.pos - start;
+    const shift = varintWidth(length) - kept;
+    if (shift !== 0) {
+      this.reserve(shift);
+      this.buf.copyWithin(start + shift, start, this.pos);
+      this.pos += shift;
+    }
+    putVarint(this.buf, start - kept, length);
     return this;
+  }
+
+  text(number: number, value: string, encoding: "utf8" | "latin1" = "utf8"): this {
+    this.open(number, value.length).characters(value, encoding);
+    return this.ldelim();
+  }
+
+  /** With no length before them. A lone surrogate, as left by cutting a string inside a character, becomes U+FFFD. */
+  characters(value: string, encoding: "utf8" | "latin1" = "utf8"): void {
+    const { length } = value;
+    if (this.pos + length * 3 > this.buf.length) this.reserve(Buffer.byteLength(value, encoding));
+    const { buf, pos } = this;
+    let ascii = 0;
+    if (length <= SHORT_BYTES) {
+      for (let code = 0; ascii < length; ascii++) {
+        code = value.charCodeAt(ascii);
+        if (code >= 0x80) break;
+        buf[pos + ascii] = code;
+      }
+    }
+    this.pos += ascii === length ? length : buf.write(value, pos, encoding);
   }
 
   integer(value: number | bigint): void {
-    this.int64(typeof value === "number" ? value : halves(value));
+    if (typeof value === "bigint") this.int64(halves(value));
+    else if (value >>> 0 === value) this.uint32(value);
+    else this.int64(value);
   }
 
   unsigned64(value: bigint): void {
-    this.fixed64(halves(value));
+    this.reserve(8);
+    this.words.setBigUint64(this.pos, value, true);
+    this.pos += 8;
   }
 
   done(): Buffer {
     return Buffer.from(this.buf.buffer, this.buf.byteOffset, this.pos);
   }
+}
+
+function varintWidth(value: number): number {
+  return value < 0x80 ? 1 : value < 0x4000 ? 2 : value < 0x200000 ? 3 : value < 0x10000000 ? 4 : 5;
+}
+
+function putVarint(bytes: Buffer, position: number, value: number): number {
+  let at = position;
+  let rest = value;
+  for (; rest >= 0x80; rest >>>= 7) bytes[at++] = rest | 0x80;
+  bytes[at] = rest;
+  return at + 1;
 }
 
 function halves(value: bigint): protobuf.Long {

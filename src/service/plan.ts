@@ -145,6 +145,11 @@ class Planner {
     for (const { section, id, path } of references) {
       const at = [...base, ...path];
       if (section === "pipelines") {
+        const [, connector] = base;
+        const receivers = this.document.valueAt(["service", "pipelines", id, "receivers"]);
+        if (Array.isArray(receivers) && !receivers.includes(connector)) {
+          this.document.report(at, `"${id}" must list "${String(connector)}" among its receivers`);
+        }
         if (!this.pipelineIds.includes(id))
           this.document.report(at, `no pipeline is named "${id}"; ${suggest(id, this.pipelineIds)}`);
         continue;

@@ -179,3 +179,20 @@ test("OTLP/JSON may use snake case, enum names, upper-case ids and bare 64-bit n
     },
   ]);
 });
+
+test("any string survives OTLP/JSON, however it is escaped", () => {
+  const unit = fc.oneof(
+    fc.constantFrom("\\", '"', "u", "00e9", "\n", "\u0001", "é", "ж", "😀", "!", "]"),
+    fc.string({ unit: "binary", maxLength: 2 }),
+  );
+  const escapeWide = (json) =>
+    json.replace(/[\u0080-\uffff]/g, (wide) => `\\u${wide.charCodeAt(0).toString(16).padStart(4, "0")}`);
+  fc.assert(
+    fc.property(fc.string({ unit, maxLength: 30 }), (name) => {
+      const json = toJson(Batch.decode("traces", tracesRequest([{ name }])));
+      expect(JSON.parse(json).resourceSpans[0].scopeSpans[0].spans[0].name).toBe(name);
+      expect(spansOf(fromJson("traces", escapeWide(json)))[0].name).toBe(name);
+    }),
+    { numRuns: 500 },
+  );
+});

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { lacking, noEffect } from "../../../config/index.js";
 import { CODECS, defineExporter, describeError, SetupError } from "../../component/index.js";
-import { toJson } from "../../otlp/index.js";
+import { toJsonBytes } from "../../otlp/index.js";
 import { RotatingFile } from "./rotating-file.js";
 
 const config = z.strictObject({
@@ -48,7 +48,8 @@ export default defineExporter({
         });
       },
       async send(batch) {
-        const record = format === "json" ? Buffer.from(`${toJson(batch)}\n`) : withLength(batch.encode());
+        const record =
+          format === "json" ? Buffer.concat([toJsonBytes(batch), Buffer.from("\n")]) : withLength(batch.encode());
         await file.append(codec ? await codec.compress(record) : record);
         return undefined;
       },

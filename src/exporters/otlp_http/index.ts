@@ -13,7 +13,7 @@ import {
   requireSuccess,
   withBackend,
 } from "../../component/index.js";
-import { SIGNALS, type Signal, toJson } from "../../otlp/index.js";
+import { SIGNALS, type Signal, toJsonBytes } from "../../otlp/index.js";
 import { rejectedCountOf } from "../../otlp/replies.js";
 
 const signalEndpoint = (signal: Signal) =>
@@ -60,7 +60,7 @@ export default defineExporter({
       async send(batch, abort) {
         const url = urls.get(batch.signal);
         if (!url) throw new ExportError("retry", `set "endpoint" or "${batch.signal}_endpoint"`);
-        const body = config.encoding === "json" ? Buffer.from(toJson(batch)) : batch.encode();
+        const body = config.encoding === "json" ? toJsonBytes(batch) : batch.encode();
         const payload = codec ? await codec.compress(body, config.compression_params?.level || undefined) : body;
         const reply = await client.post(url, headers, payload, abort, batch.metadata);
         requireSuccess(reply);
