@@ -54,7 +54,7 @@ export class ConfigDocument implements Findings {
     for (;;) {
       const result = schema.safeParse(holder.value, { error: (issue) => describe(issue, knownKeys) });
       if (result.success) return result.data;
-      const { issues } = result.error;
+      const issues = result.error.issues.flatMap(meant);
       if (issues.filter((issue) => this.adjust(holder, path, issue, adjusted)).length > 0) continue;
       for (const issue of issues) {
         const at = [...path, ...issue.path];
@@ -93,6 +93,16 @@ export class ConfigDocument implements Findings {
     (parent as Record<PropertyKey, unknown>)[last] = replacement;
     return true;
   }
+}
+
+/** Of a union's options, the one of the given value's own type is the one that was meant. */
+function meant(issue: z.core.$ZodIssue): z.core.$ZodIssue[] {
+  if (issue.code !== "invalid_union") return [issue];
+  const [only, ...others] = issue.errors.filter(
+    (option) => !option.some(({ code, path }) => code === "invalid_type" && path.length === 0),
+  );
+  if (!only || others.length > 0) return [issue];
+  return only.flatMap(meant).map((inner) => ({ ...inner, path: [...issue.path, ...inner.path] }));
 }
 
 function describe(issue: z.core.$ZodRawIssue, knownKeys: Map<unknown, string[]>): string | undefined {

@@ -26,7 +26,7 @@ service:
   extensions: [health_check]
   telemetry:
     metrics:
-      readers: [{pull: {exporter: {prometheus: {host: 0.0.0.0, port: 8888}}}}]
+      readers: [{ pull: { exporter: { prometheus: { host: 0.0.0.0, port: 8888 } } } }]
   pipelines:
     traces:
       receivers: [otlp]

@@ -60,8 +60,8 @@ spec:
   selector:
     app: agentcol-gateway
   ports:
-    - {name: otlp-grpc, port: 4317}
-    - {name: metrics, port: 8888}
+    - { name: otlp-grpc, port: 4317 }
+    - { name: metrics, port: 8888 }
 ---
 apiVersion: apps/v1
 kind: StatefulSet
@@ -90,30 +90,30 @@ spec:
           env:
             - name: AGENTCOL_SECRET
               valueFrom:
-                secretKeyRef: {name: agentcol, key: secret}
+                secretKeyRef: { name: agentcol, key: secret }
           readinessProbe:
-            httpGet: {path: /, port: 13133}
+            httpGet: { path: /, port: 13133 }
           livenessProbe:
-            httpGet: {path: /live, port: 13133}
+            httpGet: { path: /live, port: 13133 }
             initialDelaySeconds: 30
           resources:
-            requests: {cpu: "2", memory: 1Gi}
-            limits: {memory: 2Gi}
+            requests: { cpu: "2", memory: 1Gi }
+            limits: { memory: 2Gi }
           securityContext:
             runAsNonRoot: true
             readOnlyRootFilesystem: true
             allowPrivilegeEscalation: false
-            capabilities: {drop: [ALL]}
+            capabilities: { drop: [ALL] }
           volumeMounts:
-            - {name: config, mountPath: /etc/agentcol}
-            - {name: data, mountPath: /data}
+            - { name: config, mountPath: /etc/agentcol }
+            - { name: data, mountPath: /data }
       volumes:
         - name: config
-          configMap: {name: agentcol-gateway}
+          configMap: { name: agentcol-gateway }
   volumeClaimTemplates:
     - metadata:
         name: data
       spec:
         accessModes: [ReadWriteOnce]
         resources:
-          requests: {storage: 10Gi}
+          requests: { storage: 10Gi }

@@ -66,24 +66,24 @@ spec:
           env:
             - name: AGENTCOL_SECRET
               valueFrom:
-                secretKeyRef: {name: agentcol, key: secret}
+                secretKeyRef: { name: agentcol, key: secret }
           startupProbe:
-            httpGet: {path: /live, port: 13133}
+            httpGet: { path: /live, port: 13133 }
             periodSeconds: 1
             failureThreshold: 60
           resources:
-            requests: {cpu: 100m, memory: 192Mi}
-            limits: {memory: 512Mi}
+            requests: { cpu: 100m, memory: 192Mi }
+            limits: { memory: 512Mi }
           securityContext:
             runAsNonRoot: true
             readOnlyRootFilesystem: true
             allowPrivilegeEscalation: false
-            capabilities: {drop: [ALL]}
+            capabilities: { drop: [ALL] }
           volumeMounts:
-            - {name: config, mountPath: /etc/agentcol}
-            - {name: data, mountPath: /data}
+            - { name: config, mountPath: /etc/agentcol }
+            - { name: data, mountPath: /data }
       volumes:
         - name: config
-          configMap: {name: agentcol-sidecar}
+          configMap: { name: agentcol-sidecar }
         - name: data
-          emptyDir: {sizeLimit: 2Gi}
+          emptyDir: { sizeLimit: 2Gi }

@@ -72,7 +72,7 @@ class Checker {
       if (seen & field.slot) this.irregular = true;
       seen |= field.slot;
       if ((tag & 7) !== DELIMITED) {
-        at = this.skipScalar(type, tag & 7, at, end);
+        at = this.skipScalar(type, field, tag & 7, at, end);
         continue;
       }
       let length = at < end ? (bytes[at] as number) : 0x80;
@@ -105,10 +105,24 @@ class Checker {
     throw overrun(type);
   }
 
-  private skipScalar(type: MessageType, wireType: number, start: number, end: number): number {
+  private skipScalar(
+    type: MessageType,
+    field: Field | undefined,
+    wireType: number,
+    start: number,
+    end: number,
+  ): number {
     if (wireType !== VARINT) return start + (wireType === FIXED64 ? 8 : 4);
-    for (let at = start; at < end && at < start + 10; ) if ((this.bytes[at++] as number) < 0x80) return at;
-    throw new MalformedError(`${type.name} holds a number that is cut off or too long`);
+    let last = start;
+    while (last < end && (this.bytes[last] as number) >= 0x80) last++;
+    if (last >= end) throw overrun(type);
+    // Decoders disagree on varints that no encoder writes. 32 bits take five bytes, or ten when negative.
+    const length = last - start + 1;
+    const wide = length <= 5 || field === undefined || field.kind === "int64" || field.kind === "uint64";
+    if (length === 10 ? (this.bytes[last] as number) > 1 : length > 10 || !wide) {
+      throw new MalformedError(`${type.name} holds a varint that is too long for its field`);
+    }
+    return last + 1;
   }
 
   private text(start: number, end: number): void {
@@ -133,11 +147,11 @@ class Checker {
       throw new MalformedError(`${type.name} holds an invalid protobuf tag`);
     }
     this.hasUnknownFields ||= field === undefined;
-    if (wireType !== DELIMITED) return this.skipScalar(type, wireType, start, end);
+    if (wireType !== DELIMITED) return this.skipScalar(type, field, wireType, start, end);
     const fieldEnd = this.varint(type, start, end) + this.after;
     if (fieldEnd > end) throw overrun(type);
     let at = field ? this.after : fieldEnd;
-    while (field && at < fieldEnd) at = this.skipScalar(type, field.wireType, at, fieldEnd);
+    while (field && at < fieldEnd) at = this.skipScalar(type, field, field.wireType, at, fieldEnd);
     if (at > fieldEnd) throw overrun(type);
     return fieldEnd;
   }

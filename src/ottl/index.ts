@@ -11,7 +11,7 @@ export { actions, compileActions } from "./actions.js";
 export { MapEntries } from "./entries.js";
 export { type ContextName, Frame } from "./frame.js";
 export { checkGroup, contextName, contextOf, type OttlSignal, type Source, sources } from "./groups.js";
+export { Pattern } from "./pattern.js";
 export { checkProperties, PROPERTIES, type Properties, SELECTION, selector } from "./properties.js";
 export { anyOf, type ErrorMode, eventFrames, perItem, type Reporter, type Rule, statement } from "./rules.js";
-export { Pattern } from "./pattern.js";
 export { conditions, errorMode, regex } from "./schema.js";

@@ -18,7 +18,18 @@ test("the plugin in the manual runs as printed", async () => {
   const run = await startBinary(codeBlocks("docs/plugins.md", "yaml")[0], { folder, args });
 
   const attributes = { "gen_ai.operation.name": "embeddings" };
-  await post(receiver.url, "traces", tracesRequest([{ name: "dropped", attributes }, { name: "failed", attributes, status: { code: 2 } }, { name: "other" }]));
+  await post(
+    receiver.url,
+    "traces",
+    tracesRequest([
+      { name: "dropped", attributes },
+      { name: "failed", attributes, status: { code: 2 } },
+      { name: "other" },
+    ]),
+  );
   await run.stop();
-  expect(spansOf(fromJson("traces", readFileSync(join(folder, "spans.jsonl")))).map(({ name }) => name)).toEqual(["failed", "other"]);
+  expect(spansOf(fromJson("traces", readFileSync(join(folder, "spans.jsonl")))).map(({ name }) => name)).toEqual([
+    "failed",
+    "other",
+  ]);
 });

@@ -9,7 +9,8 @@ beforeAll(async () => {
   bin = await install("linters");
 });
 
-const check = async (program, ...args) => (await promisify(execFile)(join(bin, program), args, { cwd: join(import.meta.dirname, "../../deploy") })).stdout;
+const check = async (program, ...args) =>
+  (await promisify(execFile)(join(bin, program), args, { cwd: join(import.meta.dirname, "../../deploy") })).stdout;
 
 test("the Compose file follows the Compose specification", async () => {
   expect(await check("check-jsonschema", "--builtin-schema", "vendor.compose-spec", "compose.yaml")).toContain("ok");
