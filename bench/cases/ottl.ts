@@ -32,4 +32,6 @@ export default (["small", "gen_ai", "openinference"] as const).map((load) => ({
   name: `ottl/${load}`,
   load,
   processors,
+  peer: processors,
+  output: { has: "agents" },
 })) satisfies Case[];

@@ -90,16 +90,15 @@ function compileAction(config: z.output<typeof actions>[number]): Edit {
   switch (config.action) {
     case "delete":
     case "hash": {
+      const { key, action } = config;
       const pattern = config.pattern ? new Pattern(config.pattern) : undefined;
-      const matches = (key: string) => key === config.key || pattern?.test(key);
-      if (config.action === "hash") {
-        return (attributes) => {
-          for (const key of new Set(attributes.keys.filter(matches)))
-            attributes.set(key, digest(attributes.getExact(key) ?? null));
-        };
-      }
+      const matches = (name: string) => name === key || pattern?.test(name);
       return (attributes) => {
-        if (attributes.keys.some(matches)) attributes.retain((key) => !matches(key));
+        if (!(pattern ? attributes.keys.some(matches) : attributes.has(key as string))) return;
+        if (action === "delete") return attributes.retain((name) => !matches(name));
+        for (const name of new Set(attributes.keys.filter(matches))) {
+          attributes.set(name, digest(attributes.getExact(name) ?? null));
+        }
       };
     }
     case "extract": {

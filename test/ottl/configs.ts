@@ -163,7 +163,7 @@ export const PROCESSOR_CASES = {
         trace_conditions: [
           'scope.name == "lib2"',
           'span.attributes["gen_ai.usage.input_tokens"] > 100',
-          "spanevent.event_index == 1",
+          'spanevent.name == "exception"',
         ],
         log_conditions: [
           { conditions: ['resource.attributes["tenant"] == "acme"', 'IsMatch(log.body, "disk")'] },
@@ -186,7 +186,11 @@ export const PROCESSOR_CASES = {
           {
             context: "spanevent",
             conditions: ['name == "retry"'],
-            statements: ['set(span.attributes["retried"], attributes["attempt"])', "set(time, span.end_time)"],
+            statements: [
+              'set(span.attributes["retried"], attributes["attempt"])',
+              "set(time, span.end_time)",
+              'set(attributes["i"], event_index)',
+            ],
           },
           { shared_cache: true, statements: ['set(span.cache["last"], span.name)'] },
           { shared_cache: true, statements: ['set(span.attributes["last"], span.cache["last"])'] },

@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { Batch, Meter, ottl } from "agentcol";
 import fc from "fast-check";
 import { pino } from "pino";
@@ -32,10 +33,12 @@ test.each(EDITS)("the effect of %j", (statements, changes) => {
   expect(run(statements)[0].attributes).toEqual({ ...ATTRIBUTES, ...changes });
 });
 
-test("every function has a case", () => {
+test("every function has a case, and is in the manual", () => {
+  const manual = readFileSync(new URL("../../docs/ottl.md", import.meta.url), "utf8");
   const written = JSON.stringify([EXPRESSIONS, CONDITIONS, EDITS].map((cases) => cases.map(([text]) => text)));
   const names = Object.values(FUNCTIONS).flatMap(Object.keys);
   expect(names.filter((name) => !new RegExp(`\\b${name}\\(`).test(written))).toEqual([]);
+  expect(names.filter((name) => !manual.includes(`\`${name}\``))).toEqual([]);
 });
 
 test("whatever a span holds, nothing throws and the output is a valid request", () => {
