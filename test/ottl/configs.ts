@@ -189,7 +189,6 @@ export const PROCESSOR_CASES = {
             statements: [
               'set(span.attributes["retried"], attributes["attempt"])',
               "set(time, span.end_time)",
-              'set(attributes["i"], event_index)',
             ],
           },
           { shared_cache: true, statements: ['set(span.cache["last"], span.name)'] },

@@ -1,4 +1,5 @@
 import { execFileSync } from "node:child_process";
+import { loadPlan } from "agentcol/collector";
 import { expect, test } from "vitest";
 import { stringify } from "yaml";
 import { ConfigDocument } from "#config/index.js";
@@ -97,6 +98,17 @@ service: {pipelines: {traces: {receivers: [otlp], processors: [filter], exporter
   await expect(startBinary(yaml)).rejects.toThrow(
     /config.yaml:5: processors.filter.trace_conditions\[0\]: .*"span.name"/,
   );
+});
+
+test("a route must lead to a pipeline that receives from the connector", async () => {
+  const from = (receiver, exporter) => ({ receivers: [receiver], exporters: [exporter] });
+  const yaml = stringify({
+    receivers: { otlp: { protocols: { http: null } } },
+    connectors: { routing: { table: [{ condition: "true", pipelines: ["traces/a", "traces/b"] }] } },
+    exporters: { debug: null },
+    service: { pipelines: { traces: from("otlp", "routing"), "traces/a": from("routing", "debug"), "traces/b": from("otlp", "debug") } },
+  });
+  await expect(loadPlan({ yaml })).rejects.toThrow(/table\[0\].pipelines\[1\]: "traces\/b" must list "routing"/);
 });
 
 test("importing the package does not load RE2", () => {

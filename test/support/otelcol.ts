@@ -49,11 +49,12 @@ export async function startOtelcol(config, { folder = scratchFolder(), env = {},
  *
  * A request is `{body, signal, headers}`, or the bytes of a traces request. Each collector is stopped,
  * which drains its queues, once the last is answered and `settled(backends, "ours" | "theirs")` has resolved.
+ * `ourService` holds keys for the `service` section that only agentcol knows.
  */
 export async function runBoth(
   config,
   requests,
-  { outputs = ["out"], settled = async (_backends, _side) => {}, build = "" } = {},
+  { outputs = ["out"], settled = async (_backends, _side) => {}, build = "", ourService = {} } = {},
 ) {
   async function run(side, start) {
     const backends = Object.fromEntries(await Promise.all(outputs.map(async (name) => [name, await httpBackend()])));
@@ -80,7 +81,7 @@ export async function runBoth(
     return backends;
   }
   const [ours, theirs] = await Promise.all([
-    run("ours", startBinary),
+    run("ours", (whole) => startBinary({ ...whole, service: { ...whole.service, ...ourService } })),
     run("theirs", (whole) => startOtelcol(whole, { build })),
   ]);
   return { ours, theirs };

@@ -14,7 +14,7 @@ export const FUNCTIONS = {
 
 /** Functions of the Go Collector that we lack. */
 const UNSUPPORTED =
-  /XML$|^(CommunityID|ExtractGrokPatterns|Murmur3Hash(128)?|ParseCSV|ParseSeverity|ProfileID|UserAgent|XXH(3|128)|set_semconv_span_name)$/;
+  /XML$|^(CommunityID|ExtractGrokPatterns|Murmur3Hash(128)?|ParseCSV|ParseSeverity|ProfileID|ToValidUTF8|UserAgent|XXH(3|128)|set_semconv_span_name)$/;
 
 export function findFunction(kind: keyof typeof FUNCTIONS, name: string): Definition {
   const library: Library = FUNCTIONS[kind];
