@@ -6,6 +6,7 @@ import { type Datum, Duration, double, Id, type Int, int, numeric, Time } from "
 export function toText(datum: Exclude<Datum, null>): string {
   if (typeof datum === "string") return datum;
   if (datum instanceof Uint8Array) return Buffer.from(datum).toString("hex");
+  if (typeof datum === "number") return String(datum).replace(/e-(\d)$/, "e-0$1");
   if (datum instanceof Id) return datum.hex;
   if (datum instanceof Duration) return String(datum.nanos);
   if (datum instanceof Time) return new Date(Number(datum.nanos / 1_000_000n)).toISOString();

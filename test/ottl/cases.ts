@@ -144,6 +144,8 @@ export const EXPRESSIONS = [
 
   ['Concat([@s, @n, @f, @yes, @missing], "|")', "Hello World|7|2.5|true|<nil>"],
   ['Concat(@list, "")', "bac"],
+  ['Concat(@missing, "")', ""],
+  ["String(1.0e-7)", "1e-07"],
   [
     'Format("%s has %03d, %.2f%% %v %x %q|%-4d|%+d", [@s, @n, @f, @yes, @s, @digits, @n, @n])',
     'Hello World has 007, 2.50% true 48656c6c6f20576f726c64 "42"|7   |+7',

@@ -186,10 +186,7 @@ export const PROCESSOR_CASES = {
           {
             context: "spanevent",
             conditions: ['name == "retry"'],
-            statements: [
-              'set(span.attributes["retried"], attributes["attempt"])',
-              "set(time, span.end_time)",
-            ],
+            statements: ['set(span.attributes["retried"], attributes["attempt"])', "set(time, span.end_time)"],
           },
           { shared_cache: true, statements: ['set(span.cache["last"], span.name)'] },
           { shared_cache: true, statements: ['set(span.attributes["last"], span.cache["last"])'] },

@@ -106,7 +106,13 @@ test("a route must lead to a pipeline that receives from the connector", async (
     receivers: { otlp: { protocols: { http: null } } },
     connectors: { routing: { table: [{ condition: "true", pipelines: ["traces/a", "traces/b"] }] } },
     exporters: { debug: null },
-    service: { pipelines: { traces: from("otlp", "routing"), "traces/a": from("routing", "debug"), "traces/b": from("otlp", "debug") } },
+    service: {
+      pipelines: {
+        traces: from("otlp", "routing"),
+        "traces/a": from("routing", "debug"),
+        "traces/b": from("otlp", "debug"),
+      },
+    },
   });
   await expect(loadPlan({ yaml })).rejects.toThrow(/table\[0\].pipelines\[1\]: "traces\/b" must list "routing"/);
 });

@@ -92,7 +92,7 @@ export function data(name: string): Parameter<readonly Datum[]> {
   return {
     name,
     bind(argument) {
-      if (argument.node.type !== "list") return typed("list", name).bind(argument);
+      if (argument.node.type !== "list") return parameter(name, (datum) => expect("list", datum ?? [])).bind(argument);
       const elements = argument.node.elements.map((element) => argument.compile(element));
       return (frame) => elements.map((element) => element.get(frame));
     },
