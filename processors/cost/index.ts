@@ -13,7 +13,8 @@ export default defineProcessor({
 
     /** An unknown model, or unknown usage, has no cost. */
     function price({ span, step, usage }: ModelCall, list: PriceList): number | undefined {
-      const reported = step.cost;
+      // Some libraries report zero for a model that they cannot price.
+      const reported = step.cost || undefined;
       if (!usage || (reported !== undefined && !overwrite)) return reported;
       const rates = list.ratesFor(step, Number(span.startTime / 1_000_000n));
       if (!rates) return reported;

@@ -1,4 +1,4 @@
-import { defineProcessor, type Span, translate, VOCABULARIES, z } from "agentcol";
+import { defineProcessor, type Span, translate, untranslatedCounter, VOCABULARIES, z } from "agentcol";
 
 const config = z.strictObject({
   to: z.enum(VOCABULARIES).describe("The vocabulary to write."),
@@ -18,16 +18,10 @@ const config = z.strictObject({
 export default defineProcessor({
   type: "translate",
   config,
-  create({ to, keep_source, rename, input_excludes_cache }, { id, meter }) {
+  create({ to, keep_source, rename, input_excludes_cache }, context) {
     const options = { keepSource: keep_source, excludesCache: new Map(Object.entries(input_excludes_cache)) };
     const renames = Object.entries(rename);
-    const untranslated = meter
-      .counter(
-        "agentcol_translate_untranslated_attributes_total",
-        "Attributes left as they came, since the target cannot express them or they could not be parsed.",
-        ["processor"],
-      )
-      .labels({ processor: id });
+    const untranslated = untranslatedCounter(context);
 
     function applyRenames({ attributes }: Span): void {
       for (const [from, name] of renames) {

@@ -33,7 +33,7 @@ export function stringify(value: unknown): string {
 /** A string as it is, and any other value as JSON. */
 export function asText(value: unknown): string | undefined {
   if (value === undefined || value === null) return undefined;
-  return typeof value === "string" && !value.startsWith(LONG) ? value : stringify(value);
+  return typeof value === "string" && !(value.charCodeAt(0) === 0 && value.startsWith(LONG)) ? value : stringify(value);
 }
 
 /** A structured OTLP value as the JSON value that it stands for. */

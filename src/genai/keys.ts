@@ -77,7 +77,7 @@ function classify(key: string): KeyInfo {
     native,
     foreign: owners && !GENERAL_KEYS.has(key) ? ~native : 0,
     traits:
-      (owners && /cache|reasoning/.test(key) ? TRAITS.tokenDetail : 0) |
+      (owners && /cache|reasoning|providerMetadata/.test(key) ? TRAITS.tokenDetail : 0) |
       (PARAMETER_KEYS.has(key) ? TRAITS.parameter : 0) |
       (key.includes("variable") ? TRAITS.variable : 0) |
       (isGuardrailKey(key) ? TRAITS.guardrailSign : 0),

@@ -120,7 +120,7 @@ const table = {
     vercel: ["ai.toolCall.id"],
   },
   toolArguments: {
-    gen_ai: ["gen_ai.tool.call.arguments"],
+    gen_ai: ["gen_ai.tool.call.arguments", "gen_ai.tool.args"],
     openinference: ["input.value"],
     traceloop: ["traceloop.entity.input"],
     vercel: ["ai.toolCall.args", "ai.toolCall.input"],
@@ -220,21 +220,21 @@ export interface ParameterNames extends Names {
   readonly isDouble?: true;
 }
 
-function parameter(name: string, request: string[], legacy?: string, isDouble?: true): [string, ParameterNames] {
+function parameter(name: string, request: string[], legacy: string[] = [], isDouble?: true): [string, ParameterNames] {
   const key = `gen_ai.request.${name}`;
   const vercel = request.map((word) => `ai.settings.${word}`);
-  return [name, { gen_ai: legacy ? [key, legacy] : [key], traceloop: [legacy ?? key], vercel, request, isDouble }];
+  return [name, { gen_ai: [key, ...legacy], traceloop: [legacy[0] ?? key], vercel, request, isDouble }];
 }
 
 export const PARAMETERS: ReadonlyMap<string, ParameterNames> = new Map([
-  parameter("temperature", ["temperature"], undefined, true),
-  parameter("top_p", ["top_p", "topP"], undefined, true),
-  parameter("top_k", ["top_k", "topK"], "llm.top_k", true),
+  parameter("temperature", ["temperature"], [], true),
+  parameter("top_p", ["top_p", "topP"], [], true),
+  parameter("top_k", ["top_k", "topK"], ["llm.top_k"], true),
   parameter("max_tokens", ["max_tokens", "max_completion_tokens", "max_output_tokens", "maxTokens", "maxOutputTokens"]),
   parameter("seed", ["seed"]),
-  parameter("stop_sequences", ["stop", "stop_sequences", "stopSequences"], "llm.chat.stop_sequences"),
-  parameter("frequency_penalty", ["frequency_penalty", "frequencyPenalty"], "llm.frequency_penalty", true),
-  parameter("presence_penalty", ["presence_penalty", "presencePenalty"], "llm.presence_penalty", true),
+  parameter("stop_sequences", ["stop", "stop_sequences", "stopSequences"], ["llm.chat.stop_sequences"]),
+  parameter("frequency_penalty", ["frequency_penalty", "frequencyPenalty"], ["llm.frequency_penalty"], true),
+  parameter("presence_penalty", ["presence_penalty", "presencePenalty"], ["llm.presence_penalty"], true),
   parameter("choice.count", ["n", "candidate_count"]),
-  parameter("stream", ["stream"], "llm.is_streaming"),
+  parameter("stream", ["stream"], ["llm.is_streaming", "gen_ai.is_streaming"]),
 ]);

@@ -1,4 +1,4 @@
-import { type LogRecord, Span, type SpanEvent, type Value } from "../otlp/index.js";
+import { type LogRecord, Span, type SpanEvent } from "../otlp/index.js";
 import type { Excerpt } from "./excerpt.js";
 import { asText, type Fields, fromStructured, isBlank, parseJson } from "./json.js";
 import type { KeyIndex, KeyInfo } from "./keys.js";
@@ -48,9 +48,9 @@ export class Source {
   }
 
   /** Reads without using: the attribute says more than is being taken from it. */
-  peek(key: string): Value | undefined {
+  peek(key: string): unknown {
     const position = this.subject.index.find(key);
-    return position < 0 ? undefined : this.subject.item.attributes.valueAt(position);
+    return position < 0 ? undefined : this.valueAt(position);
   }
 
   peekJson(key: string): unknown {
@@ -74,7 +74,7 @@ export class Source {
 
   /** A string as it is, and any other value as JSON. */
   text(key: string): string | undefined {
-    return this.at(this.subject.index.find(key), toText);
+    return this.at(this.subject.index.find(key), asText);
   }
 
   /** A structured value, or JSON text, as far as `convert` accepts it. */
@@ -90,7 +90,7 @@ export class Source {
 
   /** The text under the dialect's name for a field. */
   field(field: Field): string | undefined {
-    return this.first(NAMES[field][this.dialect], toText);
+    return this.first(NAMES[field][this.dialect], asText);
   }
 
   amount(field: Field): number | undefined {
@@ -98,7 +98,7 @@ export class Source {
   }
 
   /** The first of the keys that `convert` accepts. Later ones that say the same are used too. */
-  first<T>(keys: readonly string[] | undefined, convert: (value: Value) => T | undefined): T | undefined {
+  first<T>(keys: readonly string[] | undefined, convert: (value: unknown) => T | undefined): T | undefined {
     let found: T | undefined;
     for (const key of keys ?? NONE) {
       const value = this.at(this.subject.index.find(key), convert);
@@ -113,7 +113,7 @@ export class Source {
     const { keys } = this.subject.item.attributes;
     return Object.fromEntries(
       keys.flatMap((key, at) =>
-        key.startsWith(prefix) ? [[key.slice(prefix.length), this.at(at, fromStructured)]] : [],
+        key.startsWith(prefix) ? [[key.slice(prefix.length), this.at(at, (value) => value)]] : [],
       ),
     );
   }
@@ -143,7 +143,7 @@ export class Source {
     const { infos } = this.subject.index;
     for (const at of row) {
       const info = infos[at] as KeyInfo;
-      if (info.field === field && info.group === group) return this.at(at, toText);
+      if (info.field === field && info.group === group) return this.at(at, asText);
     }
     return undefined;
   }
@@ -153,9 +153,13 @@ export class Source {
     for (const name in fields) if (!known.has(name) && !isBlank(fields[name])) this.partial = true;
   }
 
-  private at<T>(position: number, convert: (value: Value) => T | undefined): T | undefined {
+  private valueAt(position: number): unknown {
+    return fromStructured(this.subject.item.attributes.valueAt(position) ?? null);
+  }
+
+  private at<T>(position: number, convert: (value: unknown) => T | undefined): T | undefined {
     if (position < 0) return undefined;
-    const converted = convert(this.subject.item.attributes.valueAt(position) ?? null);
+    const converted = convert(this.valueAt(position));
     if (converted !== undefined) this.used.push(position);
     return converted;
   }
@@ -176,10 +180,6 @@ function gather(positions: number[], indexOf: (position: number) => number): rea
     last = index;
   }
   return rows;
-}
-
-function toText(value: Value): string | undefined {
-  return typeof value === "string" ? value : asText(fromStructured(value));
 }
 
 /** A count or a price, which some libraries send as text. */

@@ -57,7 +57,7 @@ export interface Message {
 export type ToolDefinition = Readonly<Record<string, unknown>>;
 
 /** By the GenAI conventions' names, such as `max_tokens` and `stop_sequences`. */
-export type Parameters = Readonly<Record<string, string | number | boolean | string[]>>;
+export type Parameters = Readonly<Record<string, number | boolean | string[]>>;
 
 export interface MemoryOperation {
   readonly action: "read" | "write" | "delete";

@@ -5,7 +5,7 @@ import { isRecord } from "./json.js";
 import { BIT, DIALECTS, GENERAL_KEYS, type KeyInfo } from "./keys.js";
 import { NAMES, type Vocabulary } from "./names.js";
 import { type Found, hasContentEvents, type Reading, readingOf, unlessTooDeep } from "./reading.js";
-import type { Source } from "./source.js";
+import { type Source, toAmount } from "./source.js";
 import type { Activity, Concept, Concepts } from "./step.js";
 import { CORRECTED, inclusiveUsage, totalOf } from "./usage.js";
 import { isVaguer } from "./values.js";
@@ -71,7 +71,8 @@ function correctUsage(span: Span, reading: Reading, { excludesCache }: Translate
   ] as const;
   for (const [field, reported, corrected] of corrections)
     for (const key of Object.values(NAMES[field]).flat())
-      if (corrected !== undefined && Number(span.attributes.get(key)) === reported) span.attributes.set(key, corrected);
+      if (corrected !== undefined && reported !== undefined && toAmount(span.attributes.get(key)) === reported)
+        span.attributes.set(key, corrected);
   span.attributes.set(CORRECTED, true);
   return true;
 }
@@ -109,7 +110,7 @@ class Translation {
       | Concepts[C]
       | undefined;
     if (value === undefined) return;
-    let copies = found ? [found] : [];
+    const copies = found ? [found] : [];
     for (const dialect of reading.spoken) {
       const copy = dialect.name !== found?.source.dialect && reading.findIn(dialect, concept);
       if (copy) copies.push(copy);
@@ -117,19 +118,19 @@ class Translation {
     const sourced = copies.filter(({ source }) => source.used.length > 0 || source.usedEvents);
     const settled = LISTS.has(concept)
       ? sourced.find(({ source }) => this.isNative(source))
-      : sourced.length > 0 && sourced.every(({ source }) => this.isNative(source)) && concept !== "tool" && found;
-    if (settled) {
-      for (const copy of copies)
-        if (copy !== settled && isSpent(concept, copy, settled.value)) this.spend(copy.source, true);
-      return;
-    }
-    copies = copies.filter((copy) => isSpent(concept, copy, value));
+      : concept !== "tool" &&
+        (sourced.length > 0 || found?.source.dialect === goal.name) &&
+        sourced.every(({ source }) => this.isNative(source)) &&
+        found;
+    const kept = settled ? settled.value : value;
+    const spent = copies.filter((copy) => copy !== settled && isSpent(concept, copy, kept));
+    if (settled && spent.length === 0) return;
     const draft = new Draft(goal.name, reading);
     const written = unlessTooDeep(() => {
-      goal.writer[concept]?.(value, draft);
-      return this.place(draft, copies);
+      goal.writer[concept]?.(kept, draft);
+      return settled || this.place(draft, spent);
     });
-    if (written && !draft.partial) for (const { source } of copies) this.spend(source, false);
+    if (written && !draft.partial) for (const { source } of spent) this.spend(source, Boolean(settled));
   }
 
   private evident(concept: Concept): Concepts["activity"] | undefined {

@@ -1,5 +1,5 @@
 /** Token counts, in the one form that can be summed and priced: see `Usage`. */
-import { type Fields, ifKnown, isRecord } from "./json.js";
+import { asText, type Fields, ifKnown, isRecord } from "./json.js";
 import { type Field, NAMES } from "./names.js";
 import { type Source, toAmount } from "./source.js";
 import type { Usage } from "./step.js";
@@ -12,6 +12,7 @@ const EXCLUDING_SCOPES: ReadonlySet<string> = new Set([
   "@traceloop/instrumentation-anthropic",
   "@traceloop/instrumentation-bedrock",
   "opentelemetry.instrumentation.bedrock",
+  "openlit.instrumentation.anthropic",
 ]);
 
 export const USAGE_FIELDS = [
@@ -76,7 +77,7 @@ function leavesCacheOut(source: Source): boolean {
   if (source.dialect === "vercel")
     return (
       !source.has("ai.usage.inputTokenDetails.cacheReadTokens") &&
-      /anthropic|bedrock/.test(String(source.peek("ai.model.provider")))
+      /anthropic|bedrock/.test(asText(source.peek("ai.model.provider")) ?? "")
     );
   return source.dialect !== "langfuse" && EXCLUDING_SCOPES.has(source.subject.item.scope.name);
 }

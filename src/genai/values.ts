@@ -62,7 +62,17 @@ const PROVIDERS: readonly [name: string, host: string, family: string | undefine
   ["anthropic", "anthropic", "anthropic"],
   ["cohere", "cohere", "cohere"],
   ["azure.ai.openai", "azure", "openai", "az.ai.openai", "azure_openai", "azure-openai"],
-  ["gcp.vertex_ai", "google", "vertexai", "vertex_ai", "vertexai", "google.vertex", "google_vertexai", "google-vertex"],
+  [
+    "gcp.vertex_ai",
+    "google",
+    "vertexai",
+    "vertex_ai",
+    "vertexai",
+    "google.vertex",
+    "vertex.anthropic",
+    "google_vertexai",
+    "google-vertex",
+  ],
   ["gcp.gemini", "google", undefined, "gemini", "google_genai", "google-gla"],
   ["gcp.gen_ai", "google", undefined],
   ["aws.bedrock", "aws", undefined, "bedrock", "amazon-bedrock", "amazon_bedrock", "aws_bedrock"],
@@ -77,8 +87,11 @@ const PROVIDER_NAMES = new Map([
 ]);
 const OPENINFERENCE_PROVIDERS = new Map(PROVIDERS.map(([name, host, family]) => [name, { host, family }]));
 
+/** The AI SDK names a provider with its API: `openai.chat`. */
+const API_SUFFIX = /\.(chat|responses|messages|completion|embedding|generative-ai)$/;
+
 export function normalizeProvider(provider: string): string {
-  const word = provider.toLowerCase();
+  const word = provider.toLowerCase().replace(API_SUFFIX, "");
   return PROVIDER_NAMES.get(word) ?? word;
 }
 

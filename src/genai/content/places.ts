@@ -106,7 +106,7 @@ const PLACES: readonly [RegExp, Place][] = [
     /^db\.(chroma|milvus|marqo|vector)\..*(where|filter|expr|query|document|text)s?(_document)?$|^pinecone\.query\.(filter|queries)/,
     RAW_INPUT,
   ],
-  [/^(tool_arguments|request_data)$/, general(RAW_INPUT)],
+  [/^(tool_arguments|request_data|system|instructions|messages|prompt|tools)$/, general(RAW_INPUT)],
   [
     /^(output\.(value|images.*)|traceloop\.entity\.output|mlflow\.(spanOutputs|chunk\.value)|mcp\.response\.value)$/,
     RAW_OUTPUT,

@@ -54,7 +54,7 @@ function toText(type: "text" | "reasoning" | "refusal", content: unknown, part: 
 }
 
 function reasoningOf(part: Fields): unknown {
-  const summary = recordsOf(part.summary)?.map(({ text }) => text);
+  const summary = recordsOf(part.summary)?.map(({ text }) => asText(text));
   return summary?.length ? summary.join("\n") : (part.content ?? part.text ?? part.thinking ?? part.reasoning);
 }
 

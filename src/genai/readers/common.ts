@@ -22,7 +22,7 @@ export function hasValues(source: Source): boolean {
 
 function toParameter(value: unknown): Parameters[string] | undefined {
   if (Array.isArray(value)) return value.every((word) => typeof word === "string") ? value : undefined;
-  if (typeof value === "string") return asText(value) === value ? value : undefined;
+
   return typeof value === "number" || typeof value === "boolean" ? value : undefined;
 }
 

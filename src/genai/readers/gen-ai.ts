@@ -18,7 +18,7 @@ export const genAi = defineDialect({
     /^gen_ai\.(operation\.name|provider\.name|system|(in|out)put\.messages|(request|response)\.model|tool\.name|usage\.(input|prompt)_tokens)$/,
   owns: /^gen_ai\.(?!(prompt|completion)\.\d)|^user\.id$/,
   writes:
-    /^user\.id$|^gen_ai\.(?!(system|user|headers|prompt|completion)$|(prompt|completion)\.\d|usage\.(prompt|completion|total|cache_\w+|reasoning)_tokens$|usage\.cache_write\.)/,
+    /^user\.id$|^gen_ai\.(?!(system|user|headers|is_streaming|prompt|completion)$|(prompt|completion)\.\d|usage\.(prompt|completion|total|cache_\w+|reasoning)_tokens$|usage\.cache_write\.)/,
   read: {
     activity(source) {
       const operation = source.text("gen_ai.operation.name");
@@ -74,7 +74,7 @@ export const genAi = defineDialect({
 });
 
 function memoryAction(source: Source): MemoryOperation["action"] {
-  const [verb] = String(source.peek("gen_ai.operation.name")).split("_");
+  const [verb] = asText(source.peek("gen_ai.operation.name"))?.split("_") ?? [];
   return verb === "search" ? "read" : verb === "delete" ? "delete" : "write";
 }
 

@@ -1,4 +1,5 @@
 import { defineDialect } from "../dialect.js";
+import { asText } from "../json.js";
 import { providerUsage } from "../usage.js";
 import { activities } from "../values.js";
 import { fieldIn, payloadReaders, readProvider } from "./common.js";
@@ -19,7 +20,8 @@ export const langSmith = defineDialect({
   owns: /^langsmith\./,
   read: {
     ...payloadReaders("gen_ai.prompt", "gen_ai.completion"),
-    activity: (source) => source.first(["langsmith.span.kind"], (type) => RUN_TYPES.get(String(type).toLowerCase())),
+    activity: (source) =>
+      source.first(["langsmith.span.kind"], (type) => RUN_TYPES.get(asText(type)?.toLowerCase() ?? "")),
     provider: readProvider,
     usage: (source) =>
       source.has("langsmith.span.kind")

@@ -35,6 +35,7 @@ export const mlflow = defineDialect({
   read: {
     ...payloads,
     activity: (source) => source.first(["mlflow.spanType"], (type) => SPAN_TYPES.get(unquote(asText(type) ?? ""))),
+    agentName: (source) => (source.kind === "agent" ? source.span?.name : undefined),
     provider: readProvider,
     requestModel: (source) =>
       (isModelCall(source) && asText(fieldIn(source, INPUTS, "model"))) || readUnquoted("requestModel")(source),

@@ -1,14 +1,14 @@
 /** The Vercel AI SDK up to version 6. Version 7 writes the GenAI conventions. */
 import { defineDialect } from "../dialect.js";
-import { asText, ifAny, recordsOf } from "../json.js";
+import { asText, ifAny, isRecord, recordsOf } from "../json.js";
 import { requestMessages, toMessages } from "../payloads/messages.js";
 import { toToolCall } from "../payloads/parts.js";
 import { readToolCall, toToolDefinitions } from "../payloads/tools.js";
 import type { Source } from "../source.js";
 import { type Part, type StepKind, textOf } from "../step.js";
-import { readUsage } from "../usage.js";
-import { normalizeFinishReason, normalizeProvider } from "../values.js";
-import { hasValues, readParameters } from "./common.js";
+import { providerUsage, readUsage } from "../usage.js";
+import { normalizeFinishReason } from "../values.js";
+import { fieldIn, hasValues, readParameters, readProvider } from "./common.js";
 
 /** The span around a call repeats the usage of the `do...` spans within it. */
 const KINDS: readonly [RegExp, StepKind][] = [
@@ -35,13 +35,16 @@ export const vercel = defineDialect({
       return kind && { kind };
     },
     agentName: (source) => (source.kind === "agent" ? asText(source.peek("ai.telemetry.functionId")) : undefined),
-    provider(source) {
-      // The provider comes with its API: `openai.chat`, `google.vertex.chat`.
-      const id = source.field("provider");
-      return id && normalizeProvider(id.includes("vertex") ? "vertex_ai" : (id.split(".")[0] as string));
-    },
+    provider: readProvider,
     parameters: readParameters,
-    usage: readUsage,
+    usage(source) {
+      const usage = readUsage(source);
+      if (!usage || usage.cacheWrite !== undefined) return usage;
+      // Version 5 has Anthropic's cache counts only among the provider's own metadata.
+      const metadata = fieldIn(source, "ai.response.providerMetadata", "anthropic");
+      const raw = isRecord(metadata) ? providerUsage(metadata.usage) : undefined;
+      return { ...usage, cacheRead: usage.cacheRead ?? raw?.cacheRead, cacheWrite: raw?.cacheWrite };
+    },
     input: (source) => source.json("ai.prompt.messages", toMessages) ?? source.json("ai.prompt", requestMessages),
     output(source) {
       const reasoning = source.text("ai.response.reasoning");
