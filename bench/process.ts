@@ -50,6 +50,10 @@ export class CollectorProcess {
     return Number(/RssAnon:\s*(\d+)/.exec(this.proc("status"))?.[1]) / 1024;
   }
 
+  get residentMegabytes(): number {
+    return Number(/VmRSS:\s*(\d+)/.exec(this.proc("status"))?.[1]) / 1024;
+  }
+
   async kill(signal: NodeJS.Signals): Promise<void> {
     if (this.child.kill(signal)) await once(this.child, "exit");
   }
