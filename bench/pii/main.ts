@@ -3,10 +3,10 @@ import { readdirSync } from "node:fs";
 import { basename, join } from "node:path";
 import { Command } from "commander";
 import { type Range, type Row, readLines, type Score, score } from "./score.js";
-import { agentcol, installPeer, presidio, TEST_MODEL } from "./systems.js";
+import { type Analysis, agentcol, installPeer, presidio, TEST_MODEL } from "./systems.js";
 
-/** Labelled types that are no personal data by themselves, and that neither system is asked to hide. */
-const UNSCORED = new Set(["ORGANIZATION", "DATE_TIME", "URL", "NRP", "TITLE", "AGE", "ZIP_CODE"]);
+/** Types that are no personal data by themselves, and that neither system is asked to hide. */
+const UNSCORED = new Set(["ORGANIZATION", "DATE_TIME", "URL", "NRP", "TITLE", "AGE", "ZIP_CODE", "UUID"]);
 const NEEDS_MODEL = new Set(["PERSON", "LOCATION"]);
 
 const program = new Command("eval:pii")
@@ -19,11 +19,13 @@ const program = new Command("eval:pii")
 const options = program.opts<{ model: string; systems: string; files: string; mistakes?: boolean }>();
 const folder = program.args[0] as string;
 
+const personal = ({ spans }: Analysis) => spans.filter(({ type }) => !UNSCORED.has(type));
+
 const SYSTEMS: Record<string, (texts: string[]) => Range[][] | Promise<Range[][]>> = {
   patterns: (texts) => agentcol(texts),
   "with NER": (texts) => agentcol(texts, { ner: { model: options.model, timeout: "10m" } }),
-  "Presidio, spaCy": (texts) => presidio(texts, "spacy").map(({ spans }) => spans),
-  "Presidio, BERT": (texts) => presidio(texts, TEST_MODEL.name).map(({ spans }) => spans),
+  "Presidio, spaCy": (texts) => presidio(texts, "spacy").map(personal),
+  "Presidio, BERT": (texts) => presidio(texts, TEST_MODEL.name).map(personal),
 };
 const systems = Object.entries(SYSTEMS).filter(([name]) => name.match(options.systems));
 if (

@@ -66,7 +66,7 @@ const ner = z.strictObject({
     .regex(/^[\da-f]{64}$/)
     .optional()
     .describe("The hash that the ONNX file must have."),
-  threshold: score.default(0.3).describe("The least probability at which a word is hidden."),
+  threshold: score.default(0.5).describe("The least probability at which a word is hidden."),
   labels: z
     .record(z.string(), entity.nullable())
     .default({})

@@ -6,6 +6,7 @@ import type { Redacted } from "./memory.js";
 import { Operators } from "./operators.js";
 import { rulesOf } from "./rules.js";
 import { Decoded } from "./scan/decode.js";
+import { Echoes } from "./scan/echoes.js";
 import { quoteLiterals } from "./scan/json.js";
 import type { Label, Labels } from "./scan/labels.js";
 import { Scanner } from "./scan/scanner.js";
@@ -31,7 +32,10 @@ export class Engine {
   private readonly allowedPatterns: readonly RE2[];
 
   constructor(config: RedactConfig, context: Pick<BaseContext, "plugins" | "deriveKey">) {
-    this.scanner = new Scanner(rulesOf(config, context.plugins.recognizers));
+    this.scanner = new Scanner(
+      rulesOf(config, context.plugins.recognizers),
+      config.memory_mib > 0 ? new Echoes() : undefined,
+    );
     this.labels = this.scanner.labels;
     this.operators = new Operators(config.operators, context.deriveKey("pseudonyms"));
     this.allowed = new Set(config.allow_list.map((value) => value.toLowerCase()));

@@ -24,3 +24,6 @@ export function merge(findings: Finding[]): Finding[] {
   }
   return merged;
 }
+
+/** The `value` of a name or an address. */
+export const foldWords = (value: string): string => value.toLowerCase().replace(/[\s+]+/g, " ");

@@ -1,11 +1,12 @@
 import type { Recognizer } from "agentcol";
 import type { RedactConfig } from "./config.js";
+import { foldWords } from "./finding.js";
 import type { CustomRecognizer } from "./scan/custom.js";
-import { wordsOf } from "./scan/labels.js";
+import { wordsOf } from "./scan/keywords.js";
 import { CONTACT } from "./scan/recognizers/contact.js";
 import { COUNTRIES, DEFAULT_COUNTRIES } from "./scan/recognizers/countries.js";
 import { FINANCE } from "./scan/recognizers/finance.js";
-import { foldWords, KEY_RULES, type KeyRule } from "./scan/recognizers/keys.js";
+import { KEY_RULES, type KeyRule } from "./scan/recognizers/keys.js";
 import { SECRETS } from "./scan/recognizers/secrets.js";
 import type { Rules } from "./scan/scanner.js";
 
@@ -25,7 +26,7 @@ export function rulesOf(config: RedactConfig, plugins: readonly Recognizer[]): R
   };
 }
 
-export const literal = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+const literal = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
 
 const stems = (words: readonly string[]) => words.map((word) => `${word}*`);
 

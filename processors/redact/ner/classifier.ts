@@ -114,7 +114,8 @@ export class Classifier {
       points = from + [...spelled].length;
       copied = index + text.length;
       shown += gap + spelled;
-      placed.push({ word: { start: index, end: copied, labels: {} }, from });
+      if (this.speller.isCredible(passage, index))
+        placed.push({ word: { start: index, end: copied, labels: {} }, from });
     }
     const encoding = await this.tokenizer.encode((shown + passage.slice(copied)).toWellFormed(), null, {
       addSpecialTokens: false,

@@ -1,7 +1,9 @@
 /** Turns a model's labels for words into findings of our entity types. */
 import type { NerConfig } from "../config.js";
-import type { Finding } from "../finding.js";
+import { type Finding, foldWords } from "../finding.js";
+import { addresses } from "./addresses.js";
 import type { Word } from "./classifier.js";
+import { russianNames } from "./russian-names.js";
 
 /** Matched against a label in capitals, with no separators. Other labels are their own entity type. */
 const KNOWN_LABELS: readonly [RegExp, string | null][] = [
@@ -21,9 +23,13 @@ const KNOWN_LABELS: readonly [RegExp, string | null][] = [
   ],
 ];
 
-/** What may stand between two words of one entity. A dot follows only an initial or an abbreviation. */
-const JOINS = /^(?:[ +]|[-'’])$/;
-const JOINS_INITIAL = /^\. ?$/;
+/** What may stand between two words of one entity: a space or a hyphen, an initial, or the dot after one. */
+const JOINT = /(?: \p{L}\.? |(?<=(?<!\p{L})\p{L}{1,2})\. ?|[ +'’-]?)$/uy;
+
+function joins(passage: string, end: number, start: number): boolean {
+  JOINT.lastIndex = end;
+  return start - end <= 4 && JOINT.test(passage.slice(0, start));
+}
 
 export function entityOf(label: string, own: NerConfig["labels"]): string | null {
   if (Object.hasOwn(own, label)) return own[label] ?? null;
@@ -33,34 +39,37 @@ export function entityOf(label: string, own: NerConfig["labels"]): string | null
 }
 
 /** A word is hidden when its labels to hide are likely enough together, whichever of them is right. */
-export function findingsOf(passage: string, words: readonly Word[], { labels, threshold }: NerConfig): Finding[] {
-  const found: { entity: string; start: number; end: number; lastLength: number }[] = [];
-  for (const { start, end, labels: likely } of words) {
-    const candidates = Object.entries(likely)
-      .sort(([, a], [, b]) => b - a)
-      .flatMap(([label, probability]) => {
-        const entity = entityOf(label, labels);
-        return entity ? [{ entity, probability }] : [];
-      });
-    const entity = candidates[0]?.entity;
-    if (!entity || candidates.reduce((sum, { probability }) => sum + probability, 0) < threshold) continue;
+export function findingsOf(passage: string, words: readonly Word[], config: NerConfig): Finding[] {
+  const found: { entity: string; start: number; end: number }[] = [];
+  for (const word of words) {
+    const { start, end } = word;
     const last = found.at(-1);
-    const gap = passage.slice(last?.end, start);
-    if (
-      last?.entity === entity &&
-      (gap === "" || JOINS.test(gap) || (last.lastLength <= 2 && JOINS_INITIAL.test(gap)))
-    ) {
-      Object.assign(last, { end, lastLength: end - start });
-    } else found.push({ entity, start, end, lastLength: end - start });
+    const joined = last !== undefined && joins(passage, last.end, start);
+    // A model often takes a rare surname for a company.
+    const continuesName = joined && last.entity === "PERSON" && total(Object.values(word.labels)) >= config.threshold;
+    const entity = continuesName ? "PERSON" : entityOfWord(word, config);
+    if (entity && joined && last.entity === entity) last.end = end;
+    else if (entity) found.push({ entity, start, end });
   }
-  return found.map(({ entity, start, end }) => ({
-    entity,
-    start,
-    end,
-    value: passage
-      .slice(start, end)
-      .toLowerCase()
-      .replace(/[\s+]+/g, " "),
-    score: threshold,
+  const places = found.filter(({ entity }) => entity === "LOCATION");
+  if (entityOf("PER", config.labels) === "PERSON")
+    found.push(...russianNames(passage).map((name) => ({ ...name, entity: "PERSON" })));
+  if (entityOf("LOC", config.labels) === "LOCATION")
+    found.push(...addresses(passage, places).map((address) => ({ ...address, entity: "LOCATION" })));
+  return found.map((finding) => ({
+    ...finding,
+    value: foldWords(passage.slice(finding.start, finding.end)),
+    score: 0,
   }));
+}
+
+const total = (numbers: readonly number[]) => numbers.reduce((sum, number) => sum + number, 0);
+
+function entityOfWord(word: Word, { labels, threshold }: NerConfig): string | null {
+  const toHide = Object.entries(word.labels)
+    .filter(([label]) => entityOf(label, labels))
+    .sort(([, a], [, b]) => b - a);
+  return toHide[0] && total(toHide.map(([, probability]) => probability)) >= threshold
+    ? entityOf(toHide[0][0], labels)
+    : null;
 }

@@ -4,6 +4,10 @@ const CYRILLIC = [..."абвгдеёжзийклмнопрстуфхцчшщъы
 const LATIN = "a,b,v,g,d,e,yo,zh,z,i,y,k,l,m,n,o,p,r,s,t,u,f,kh,ts,ch,sh,shch,,y,,e,yu,ya,i,yi,ye".split(",");
 const ROMANISED = new Map(CYRILLIC.map((letter, index) => [letter, LATIN[index] as string]));
 
+/** A Russian word in lower case, an abbreviation, or one that merely opens a sentence. */
+const UNTELLING =
+  /[а-яё]|[А-ЯЁ]{1,5}(?![А-ЯЁа-яё])|(?<=(?:^|[.!?:\n])[^\p{L}]{0,4})[А-ЯЁ][а-яё]+,? (?![А-ЯЁ][а-яё.])/uy;
+
 const capitalised = (word: string) => word.charAt(0).toUpperCase() + word.slice(1).toLowerCase();
 
 export class Speller {
@@ -32,6 +36,12 @@ export class Speller {
       const mayBeName = this.cased && uncapitalised && /^\p{Ll}{3,}$/u.test(word) && !this.knows(word);
       return mayBeName ? capitalised(word) : word;
     };
+  }
+
+  /** A model that reads Russian only in Latin letters takes any odd word for a name, so only a telling capital backs it. */
+  isCredible(passage: string, start: number): boolean {
+    UNTELLING.lastIndex = start;
+    return this.readsCyrillic || !UNTELLING.test(passage);
   }
 
   /** Whether the word is one piece, in WordPiece, byte-level or SentencePiece form. */

@@ -86,11 +86,17 @@ export class Decoded {
 
   /** How the unit at `index` was written. A quote is longer the deeper it is nested. */
   spelling(index: number): string {
-    return this.bytes.toString("latin1", this.origin(index), this.origin(index + 1));
+    const start = this.origin(index);
+    return this.bytes.toString("latin1", start, start + this.width(index));
   }
 
   width(index: number): number {
-    return this.origin(index + 1) - this.origin(index);
+    // Read again, since what has no width may stand between this unit and the next.
+    const start = this.origin(index);
+    const byte = this.bytes[start] as number;
+    if (STARTS_ENCODING[byte] === 0) return 1;
+    this.character(byte, start);
+    return this.next - start;
   }
 
   private reserve(size: number): void {

@@ -3,6 +3,7 @@
 import type { Finding } from "../finding.js";
 import { DIGIT, is, JOINER, LETTER, matchEnd, QUOTE, SPACE } from "./characters.js";
 import type { Decoded } from "./decode.js";
+import type { Label, Labels } from "./labels.js";
 import { type KeyRule, keyedValue } from "./recognizers/keys.js";
 import { CERTAIN } from "./recognizers/types.js";
 
@@ -12,6 +13,8 @@ const KEY_CHARACTER = LETTER | DIGIT | JOINER;
 
 /** A quote that ends a JSON string, which the text around a key may well be. */
 const ENDS_STRING = /"\s{0,64}(?:[,:}\]]|$)/y;
+/** The same in code, as in `input('Password: ')`. */
+const ENDS_LITERAL = /["'][\s),;]/y;
 const BARE_WORD = /[^\s"'`&,;<\\)}\]]{1,512}/y;
 const BARE_PHRASE = /(?:[^\n\r\t"`&|;<*\\(){}[\]]{0,199}[^\s"'`&|;<*\\(){}[\],.])/y;
 const BARE_HEADER = /[^\n\r"'`\\]{1,4096}/y;
@@ -22,14 +25,14 @@ const JSON_NUMBER = /-?\d{1,64}(?:\.\d{1,64})?(?=\s{0,64}[,}\]]|$)/y;
 const AUTH_SCHEME = /(?:Bearer|Basic|Token|OAuth|Api-?Key) /iy;
 const PERSONAL_KEY = /(?:e-?mail|phone|ssn|dob|birth|card|passport)[a-z_]{0,12}["']?\s?[:=]\s?(?![\s{])/i;
 
-/** The key before the separator at `at`, or "" if there is none. */
-export function keyBefore({ units, text }: Decoded, at: number): string {
+/** The label of the key before the separator at `at`, if there is one. */
+export function keyBefore(units: Uint16Array, at: number, labels: Labels): Label | undefined {
   let end = at;
   if (units[at] === 62) {
     // `>` follows a key in `<key>` and in `key => value`, where the `=` has dealt with it.
     let start = at;
     while (at - start < MAX_KEY && is(units, start - 1, KEY_CHARACTER)) start--;
-    return start > 0 && units[start - 1] === 60 ? text.slice(start, at) : "";
+    return start > 0 && units[start - 1] === 60 ? labels.ofKeyAt(units, start, at) : undefined;
   }
   while (end > 0 && at - end < 3 && (units[end - 1] === 32 || units[end - 1] === 42 || units[end - 1] === 93)) end--;
   const quoted = is(units, end - 1, QUOTE);
@@ -39,7 +42,7 @@ export function keyBefore({ units, text }: Decoded, at: number): string {
     if (is(units, start - 1, KEY_CHARACTER) || units[start - 1] === 46) continue;
     if (units[start - 1] !== 32 || !is(units, start - 2, LETTER) || ++spaces > 2) break;
   }
-  return is(units, start, LETTER | JOINER) ? text.slice(start, end) : "";
+  return is(units, start, LETTER | JOINER) ? labels.ofKeyAt(units, start, end) : undefined;
 }
 
 /** Where the value after the separator at `at` starts, its opening quote included. */
@@ -57,7 +60,8 @@ export function findKeyed(decoded: Decoded, rule: KeyRule, separator: number, st
   if (rule.ambiguous && !PERSONAL_KEY.test(text.slice(Math.max(0, start - 80), start + 120))) return;
   const quotedKey = is(units, separator - 1, QUOTE);
   if (is(units, start, QUOTE)) {
-    if (quotedKey || matchEnd(ENDS_STRING, text, start) < 0) addQuoted(decoded, rule, start, out);
+    if (quotedKey || (matchEnd(ENDS_STRING, text, start) < 0 && matchEnd(ENDS_LITERAL, text, start) < 0))
+      addQuoted(decoded, rule, start, out);
   } else if (units[start] === 91 && quotedKey) {
     for (let at = skipSpace(units, start + 1); is(units, at, QUOTE); ) {
       at = skipSpace(units, addQuoted(decoded, rule, at, out) + 1);

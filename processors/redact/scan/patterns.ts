@@ -24,7 +24,7 @@ export class Patterns {
       pattern.lastIndex = at;
       const match = pattern.exec(text);
       if (!match) continue;
-      const start = match.index - (match[1]?.length ?? 0);
+      const start = match.index - (match[1]?.length ?? (recognizer.anchor === ":" ? -1 : 0));
       const whole = text.slice(start, pattern.lastIndex);
       const found = whole.slice(0, recognizer.extent?.(whole));
       const value = found && (recognizer.normalize ? recognizer.normalize(found) : found);

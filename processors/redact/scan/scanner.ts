@@ -2,13 +2,14 @@ import type { Finding } from "../finding.js";
 import { CLASSES, DIGIT, is, JOINER, LATIN, MARK, matchEnd, QUOTE, WORD } from "./characters.js";
 import { CustomPatterns, type CustomRecognizer } from "./custom.js";
 import { Decoded } from "./decode.js";
+import type { Echoes } from "./echoes.js";
 import { add, findKeyed, keyBefore, valueAfter } from "./fields.js";
 import { type Label, Labels } from "./labels.js";
 import { NumberRun } from "./numbers.js";
 import { Patterns } from "./patterns.js";
 import type { KeyRule } from "./recognizers/keys.js";
 import { type BuiltIn, CERTAIN, type NumberRecognizer, type Scored } from "./recognizers/types.js";
-import { type Cell, delimitedTable, insertedTable, type Table } from "./tables.js";
+import { type Cell, delimitedTable, headerBefore, insertedTable, type Table } from "./tables.js";
 
 export interface Rules {
   readonly builtIn: readonly BuiltIn[];
@@ -38,6 +39,7 @@ export class Scanner {
   readonly labels: Labels;
   private readonly patterns: Record<"at" | "colon" | "digits" | "code" | "token" | "text", Patterns>;
   private readonly custom: CustomPatterns;
+  private readonly phone: Label;
   private readonly run = new NumberRun();
 
   private decoded = new Decoded();
@@ -50,10 +52,14 @@ export class Scanner {
   private cells = new Map<number, Cell>();
   private tableEnd = 0;
 
-  constructor({ builtIn, custom, keys, threshold }: Rules) {
+  constructor(
+    { builtIn, custom, keys, threshold }: Rules,
+    private readonly echoes?: Echoes,
+  ) {
     const numbers = builtIn.filter((recognizer): recognizer is NumberRecognizer => recognizer.anchor === "number");
     this.labels = new Labels([...builtIn, ...custom], numbers, keys, threshold);
     this.field = this.labels.none;
+    this.phone = this.labels.ofKey("phone");
     this.custom = new CustomPatterns(custom);
     this.patterns = {
       at: new Patterns(builtIn, "@"),
@@ -81,6 +87,7 @@ export class Scanner {
       add(text, label.rule, 0, text.length, false, findings);
     if (text.length > TOKEN_LENGTH) this.scanWhole(text);
     this.walk();
+    if (label === this.labels.none && this.pseudonyms.length === 0) this.echoes?.remember(decoded, findings);
     this.custom.find(decoded, this.judge, findings);
     return this.pseudonyms.length > 0 ? this.outsidePseudonyms(findings) : findings;
   }
@@ -91,21 +98,12 @@ export class Scanner {
       this.noteTable(insertedTable(text, at, this.labels));
     }
     this.tableEnd = 0;
-    this.atLine(0);
   }
 
   private walk(): void {
     const { units, text } = this.decoded;
-    const { length } = text;
-    for (let at = 0, wordLength = 0; at < length; ) {
-      const kind = CLASSES[units[at] as number] as number;
-      // Without a branch, since the end of a word cannot be predicted.
-      wordLength = (wordLength + 1) & (-(kind & WORD) >> 31);
-      if ((kind & (DIGIT | MARK)) === 0 && wordLength < TOKEN_LENGTH) at++;
-      else {
-        at = kind & MARK ? this.atMark(at) : this.atWord(at + 1 - wordLength);
-        wordLength = 0;
-      }
+    for (let at = nextStop(units, 0, text.length); at < text.length; at = nextStop(units, at, text.length)) {
+      at = is(units, at, MARK) ? this.atMark(at) : this.atWord(at);
     }
   }
 
@@ -113,7 +111,7 @@ export class Scanner {
   private atMark(at: number): number {
     const { units, text } = this.decoded;
     const mark = units[at];
-    if (mark === 10) return this.atLine(at + 1);
+    if (mark === 10) return this.atLineEnd(at);
     if (mark === 64) return Math.max(at + 1, this.try(this.patterns.at, at));
     if (mark === 58 && !is(units, at - 1, QUOTE)) {
       if (matchEnd(PSEUDONYM, text, at) > 0) {
@@ -124,10 +122,13 @@ export class Scanner {
       if (end > 0) return end;
     }
     if (units[at + 1] === mark || (at > 0 && units[at - 1] === mark)) return at + 1;
-    const key = keyBefore(this.decoded, at);
-    if (key === "") return at + 1;
-    const label = this.labels.ofKey(key);
+    const label = keyBefore(units, at, this.labels);
+    if (!label) return at + 1;
     const start = valueAfter(units, at);
+    if (label === this.labels.none && units[start] === 34 && this.echoes) {
+      const end = this.echoes.recall(this.decoded, start + 1, this.findings);
+      if (end > 0) return end;
+    }
     // The words before a colon in prose may say more than the last three do.
     this.valueStart = label.generic || (mark === 58 && !is(units, at - 1, QUOTE)) ? -1 : start;
     this.field = label;
@@ -137,9 +138,10 @@ export class Scanner {
     return at + 1;
   }
 
-  private atLine(start: number): number {
-    if (start >= this.tableEnd) this.noteTable(delimitedTable(this.decoded.text, start, this.labels));
-    return start;
+  private atLineEnd(at: number): number {
+    const start = at >= this.tableEnd ? headerBefore(this.decoded.units, at) : -1;
+    if (start >= 0) this.noteTable(delimitedTable(this.decoded.text, start, this.labels));
+    return at + 1;
   }
 
   private atWord(start: number): number {
@@ -189,7 +191,7 @@ export class Scanner {
 
     let label = this.labelAt(run.start);
     const glued = is(units, first - 1, LATIN) || (is(units, first - 1, JOINER) && is(units, first - 2, LATIN | DIGIT));
-    if (label === this.labels.none && matchEnd(KIND_OF_LINE, text, run.end) > 0) label = this.labels.ofKey("phone");
+    if (label === this.labels.none && matchEnd(KIND_OF_LINE, text, run.end) > 0) label = this.phone;
     if (label === this.labels.none && (glued || run.isTied(units))) label = this.labels.impersonal;
     run.find(text, label, is(units, first - 1, LATIN), this.findings);
     if (this.inList && label === this.field) this.valueStart = run.end;
@@ -197,12 +199,12 @@ export class Scanner {
   }
 
   private labelAt(start: number): Label {
-    const { text } = this.decoded;
+    const { text, units } = this.decoded;
     const cell = this.cells.size > 0 ? this.cells.get(start) : undefined;
     if (cell) return cell.label;
     const gap = this.valueStart < 0 ? -1 : start - this.valueStart;
     const isValue = gap === 0 || (gap > 0 && gap <= 64 && matchEnd(BEFORE_LIST_ITEM, text, this.valueStart) >= start);
-    return isValue && (this.inList || gap <= 1) ? this.field : this.labels.before(text, start);
+    return isValue && (this.inList || gap <= 1) ? this.field : this.labels.before(units, start);
   }
 
   private readonly judge = (recognizer: Scored, start: number): number =>
@@ -235,4 +237,18 @@ export class Scanner {
       covered.fill(1, this.pseudonyms[index], this.pseudonyms[index + 1]);
     return findings.filter(({ start, end }) => !(covered[start] && covered[end - 1]));
   }
+}
+
+/** The next mark, or the start of the next word that has a digit or is long. */
+function nextStop(units: Uint16Array, from: number, end: number): number {
+  const classes = CLASSES;
+  let wordLength = 0;
+  for (let at = from; at < end; at++) {
+    const kind = classes[units[at] as number] as number;
+    if (kind & (DIGIT | MARK)) return kind & MARK ? at : at - wordLength;
+    // Without a branch, since the end of a word cannot be predicted.
+    wordLength = (wordLength + 1) & ((0 - (kind & WORD)) >> 31);
+    if (wordLength === TOKEN_LENGTH) return at + 1 - TOKEN_LENGTH;
+  }
+  return end;
 }

@@ -1,5 +1,5 @@
 /** Tables, where a value's key is the head of its column: CSV, TSV, Markdown and SQL's INSERT. */
-import { matchEnd } from "./characters.js";
+import { DIGIT, is, JOINER, LETTER, matchEnd, QUOTE } from "./characters.js";
 import type { Label, Labels } from "./labels.js";
 
 export interface Cell {
@@ -8,7 +8,7 @@ export interface Cell {
   readonly label: Label;
 }
 
-const HEAD = "[a-zA-Zа-яА-ЯёЁ][\\wа-яА-ЯёЁ.-]{0,30}(?: [\\wа-яА-ЯёЁ]{1,20}){0,2}";
+const HEAD = "[a-zA-Zа-яА-ЯёЁ][\\wа-яА-ЯёЁ-]{0,30}(?: [\\wа-яА-ЯёЁ]{1,20}){0,2}";
 /** A whole line of short names, all split by the same delimiter. */
 const HEADER = new RegExp(
   `(?:\\| *)?${HEAD} {0,40}([,;|\\t]) {0,40}(?:${HEAD} {0,40}\\1 {0,40}){0,40}(?:${HEAD})?\\r?\\n`,
@@ -21,6 +21,21 @@ const SQL_VALUE = /'([^']*)'|[^\s,']+/g;
 export interface Table {
   readonly cells: Cell[];
   readonly end: number;
+}
+
+const MAX_HEADER = 1000;
+
+/** Where the line that ends at `end` starts, if it has delimiters and only what names are made of. Else -1. */
+export function headerBefore(units: Uint16Array, end: number): number {
+  let delimited = false;
+  let start = end;
+  for (; start > 0 && units[start - 1] !== 10 && !is(units, start - 1, QUOTE); start--) {
+    const unit = units[start - 1];
+    if (unit === 44 || unit === 59 || unit === 124 || unit === 9) delimited = true;
+    else if (end - start > MAX_HEADER || !(unit === 32 || unit === 13 || is(units, start - 1, LETTER | DIGIT | JOINER)))
+      return -1;
+  }
+  return delimited ? start : -1;
 }
 
 /** The cells with a telling head, if a table's header is the line at `start`. */

@@ -10,13 +10,24 @@ const NOT_MAIL = /\.(?:png|jpe?g|gif|webp|avif|svg|ico|css|js|json|ts|tgz|txt|ya
 
 const PHONE_WORDS = [
   ...["phone*", "telephone*", "tel", "mobile", "cell", "cellphone", "fax", "msisdn", "whatsapp", "viber", "landline"],
-  ...["call me", "call us", "call him", "call her", "call back", "text me", "reach me", "contact number", "my number"],
+  ...[
+    "call me",
+    "call us",
+    "call him",
+    "call her",
+    "call back",
+    "text me",
+    "reach me",
+    "contact number",
+    "my number",
+    "caller id",
+  ],
   ...["телефон*", "тел", "моб", "мобильн*", "сотов*", "факс*", "позвон*", "перезвон*", "звонит*", "мой номер"],
   ...["telefon*", "teléfono", "téléphone"],
 ];
 const CALLING_WORDS = [
   ...PHONE_WORDS,
-  ...["call", "called", "calling", "dial*", "ring", "reach*", "contact*", "sms", "messages to", "message to"],
+  ...["call", "called", "calling", "dial", "dialed", "ring", "reach*", "contact*", "sms", "messages to", "message to"],
   ...["answering", "office", "desk", "hotline", "связ*", "контакт*"],
 ];
 
@@ -62,7 +73,8 @@ export const CONTACT: readonly BuiltIn[] = [
     entity: "IP_ADDRESS",
     anchor: "digits",
     // A capital before a slash is a product and its version, as in a user agent.
-    pattern: /(?<![a-zA-Z.]|\b[A-Z][a-zA-Z]{1,20}\/|[=~>]=)\d{1,3}(?:\.\d{1,3}){3}(?![a-zA-Z\d]|\.\d)/,
+    pattern:
+      /(?<![a-zA-Z.]|\b[A-Z][a-zA-Z]{1,20}\/|[=~>]=|(?:ersion|ерсии) [\d.]{7,15} (?:to|->|до|на) )\d{1,3}(?:\.\d{1,3}){3}(?![a-zA-Z\d]|\.\d)/,
     score: LIKELY,
     context: ["ip", "ipv", "addr", "host"],
     normalize: (match) => (isIPv4(match) && !IMPERSONAL_IPV4.test(match) ? match : undefined),
@@ -70,7 +82,8 @@ export const CONTACT: readonly BuiltIn[] = [
   {
     entity: "IP_ADDRESS",
     anchor: ":",
-    pattern: /(?<=(?<![\w.])([\da-fA-F]{4}))(?::[\da-fA-F]{0,4}){1,6}:[\da-fA-F]{1,4}(?!\w|:[\da-fA-F])/,
+    pattern:
+      /(?<=(?<![\w.])([\da-fA-F]{4}))(?::[\da-fA-F]{0,4}){1,6}:(?:[\da-fA-F]{1,4}|(?<=\w:\w{1,4}::))(?!\w|:[\da-fA-F])/,
     score: CERTAIN,
     normalize: (match) =>
       isIPv6(match) && ASSIGNED_IPV6.test(match) ? new URL(`http://[${match}]`).hostname : undefined,

@@ -46,7 +46,7 @@ function checked(
   );
 }
 
-const SSN_WORDS = ["ssn", "ssns", "social security", "social", "ss"];
+const SSN_WORDS = ["ssn", "ssns", "social security", "social", "ss", "tax id", "national id"];
 const LICENCE_WORDS = ["driver s licen*", "drivers licen*", "driver licen*", "driving licen*", "licence number", "dl"];
 const isSsn = (digits: string) => /^(?!000|666|9)\d{3}(?!00)\d\d(?!0000)/.test(digits);
 const isItin = (digits: string) => /^9\d\d(?:5\d|6[0-5]|7\d|8[0-8]|9[0-24-9])/.test(digits);

@@ -78,6 +78,7 @@ export const FINANCE: readonly BuiltIn[] = [
     { digits: [14, 19], pattern: CARD_GROUPS, valid: isCard, score: CERTAIN },
     { digits: [14, 19], pattern: /^\d+$|^\d{8} \d{8}$|^\d{6} \d{10,13}$/, valid: isCard, score: LIKELY },
     { digits: [12, 19], pattern: /^(?!1[5-7]|19)\d+(?:[ -]\d+)*$/, valid: passesLuhn, score: CHECKED },
+    { digits: [15, 16], pattern: CARD_GROUPS, score: WEAK, labelled: true },
   ),
   { ...iban, score: CERTAIN, normalize: checkedIban },
   { ...iban, score: WEAK, context: ["iban"], labelled: true, normalize: compact },

@@ -1,4 +1,5 @@
 /** Keys that say what their value is, whatever it looks like. */
+import { foldWords } from "../../finding.js";
 import { digitsOf } from "./types.js";
 
 export interface KeyRule {
@@ -17,7 +18,7 @@ const endingIn = (...names: string[]) => new RegExp(`(?:^| )(?:${names.join("|")
 
 /** Templates, masks, type names and other stand-ins for a value. */
 const PLACEHOLDER =
-  /^(?:<.*>|\[.*\]|\{.*\}|\$\{.*|\$\(.*|\$[A-Z_]+|%\(?\w*\)?s|%\w+%|\?|[*x•._#-]+|your[ _-].*|null|none|nil|undefined|true|false|n\/a|unknown|str(?:ing)?|text|int(?:eger)?|number|bool(?:ean)?|any|bytes|required|optional|redacted|hidden|include|omit|same-origin)$/is;
+  /^(?:<.*>|\[.*\]|\{.*\}|\$\{.*|\$\(.*|\$[A-Z_]+|%\(?\w*\)?s(?:.%s)*|%\w+%|\?|[*x•._#-]+|your[ _-].*|null|none|nil|undefined|true|false|n\/a|unknown|str(?:ing)?|text|int(?:eger)?|number|bool(?:ean)?|any|bytes|required|optional|redacted|hidden|include|omit|same-origin)$/is;
 /** A call, an index, a member or a variable named after what it holds. */
 const EXPRESSION =
   /^[\w.]+[([<]|^[a-z_]+(?:\.[a-z_]+)+!?$|^[$@:&*]?[a-z_]*(?:pass|pwd|secret|key|token|auth|cred)[a-z_]*$/i;
@@ -34,13 +35,16 @@ const CAPITALISED = /^\p{Lu}[\p{L}'’.-]*(?:[ +](?:(?:van|von|de[rnl]?|d[aiu]|l
 const FULL_NAME = /\p{L}\.?[ +]\p{L}/u;
 const ORGANISATION = /\b(?:Inc|LLC|Ltd|Corp|GmbH|Bank|Team|Support|Agent|Assistant|Service|Bot)\b|^(?:ООО|[ОЗП]?АО) /;
 
-export const foldWords = (value: string): string => value.toLowerCase().replace(/[\s+]+/g, " ");
 const when = (condition: boolean, value: string) => (condition ? foldWords(value) : undefined);
 
 const name = (value: string, bare: boolean) =>
   when(bare ? CAPITALISED.test(value) : /^\p{L}[\p{L}\p{M}'’., +-]{0,99}$/u.test(value), value);
 const fullName = (value: string) =>
   when(CAPITALISED.test(value) && FULL_NAME.test(value) && !ORGANISATION.test(value), value);
+
+/** A house number before or after a word, a flat, or a Russian address. */
+const STREET =
+  /(?:^|, ?)\d{1,6}[a-zA-Z]?,?[ +][\p{L}\d]|\p{Lu}\p{L}+[.,]?[ +]#?\d{1,5}[a-zA-Z]?(?:,|$| \p{Lu})|[а-я][.,]? ?\d/u;
 
 const PEOPLE = "customer|client|patient|passenger|guest|employee|applicant|recipient|payee|payer|beneficiary|holder";
 
@@ -121,8 +125,7 @@ export const KEY_RULES: readonly KeyRule[] = [
     entity: "LOCATION",
     key: endingIn("address(?: line)?", "street", "адрес(?: [а-я]+)?", "улица", "прописка"),
     phrase: true,
-    normalize: (value) =>
-      when(/\d/.test(value) && /\p{L}[.,]?[ +]|[ +]\p{L}/u.test(value) && !/[:(={]/.test(value), value),
+    normalize: (value) => when(STREET.test(value) && !/[:(={]/.test(value), value),
   },
   {
     entity: "LOCATION",

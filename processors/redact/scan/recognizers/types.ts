@@ -39,6 +39,7 @@ export type Anchor = "@" | ":" | "digits" | "code" | "token" | "text";
 /**
  * These run on V8's engine, so a pattern must look at a bounded stretch, or at a bounded number of
  * words. A value that starts before the anchor captures that part in a lookbehind, as group 1.
+ * Without one, a value at a `:` starts after it.
  */
 export interface PatternRecognizer extends Scored {
   readonly anchor: Anchor;
