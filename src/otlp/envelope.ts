@@ -62,7 +62,7 @@ export abstract class Item extends View {
   /** @internal */
   envelope!: ScopeEnvelope;
   /** @internal Where `genai` keeps its reading of this item. */
-  memo: unknown;
+  memo: unknown = undefined;
 
   get resource(): Resource {
     return this.envelope.outer.resource;

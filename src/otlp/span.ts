@@ -2,8 +2,11 @@ import type { Attributes } from "./attributes.js";
 import { Item } from "./envelope.js";
 import { type MessageType, TYPES } from "./schema.js";
 import { asFixed32, asId, asInt32, asNanos, asText, asUint32, NO_WIRE, View } from "./view.js";
+import type { Wire } from "./wire.js";
 
 export const StatusCode = { UNSET: 0, OK: 1, ERROR: 2 } as const;
+
+const asStatusCode = (wire: Wire): number => (wire.seek(3, wire.limit()) ? wire.int32() : 0);
 
 /** Ids are lower-case hex, or "" when absent. Times are nanoseconds since the Unix epoch. */
 export class Span extends Item {
@@ -119,8 +122,13 @@ export class Span extends Item {
     return this.child(15, Status);
   }
 
+  /** `status.code`, without making a view of the status. */
+  get statusCode(): number {
+    return this.isViewed(15) ? this.status.code : this.read(15, 0, asStatusCode);
+  }
+
   get failed(): boolean {
-    return this.status.code === StatusCode.ERROR;
+    return this.statusCode === StatusCode.ERROR;
   }
 
   get isRoot(): boolean {

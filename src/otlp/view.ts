@@ -20,9 +20,9 @@ export abstract class View {
   revision = 0;
   private revisionOnWire = 0;
   /** By field number: where its first tag is, plus one. */
-  private offsets: number[] | undefined;
-  private overrides: Map<number, Override> | undefined;
-  private attributeList: Attributes | undefined;
+  private offsets: number[] | undefined = undefined;
+  private overrides: Map<number, Override> | undefined = undefined;
+  private attributeList: Attributes | undefined = undefined;
 
   /** @internal */
   constructor(
@@ -93,6 +93,20 @@ export abstract class View {
     if (overrides) for (const override of overrides.values()) override.write(out);
   }
 
+  /** `attributes.has(key)`, without indexing the attributes if nothing else has. */
+  hasAttribute(key: string): boolean {
+    if (this.attributeList) return this.attributeList.has(key);
+    const { attributesNumber: number, end } = this;
+    const length = Buffer.byteLength(key);
+    for (const wire = this.atFirst(number); wire.seek(number, end); ) {
+      const pairEnd = wire.limit();
+      const keyAt = wire.seek(1, pairEnd) ? wire.pos : undefined;
+      if (keyAt === undefined ? length === 0 : wire.uint32() === length && wire.at(keyAt).text() === key) return true;
+      wire.pos = pairEnd;
+    }
+    return false;
+  }
+
   protected get attributeView(): Attributes {
     const number = this.attributeList ? 0 : this.attributesNumber;
     this.attributeList ??= new Attributes(this.atFirst(number), this.end, number, this);
@@ -105,6 +119,11 @@ export abstract class View {
     if (override) return override.value as T;
     const wire = this.atFirst(number);
     return wire.seek(number, this.end) ? decode(wire) : absent;
+  }
+
+  /** Whether `child` has made a view of field `number`. */
+  protected isViewed(number: number): boolean {
+    return this.overrides?.has(number) === true;
   }
 
   protected override(number: number, value: unknown, write: (out: Output) => void): void {

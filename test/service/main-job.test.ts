@@ -7,6 +7,8 @@ import { AgentRun } from "#src/cli/demo/agent-run.js";
 import { otlpReceiver, startBinary } from "../support/binary.js";
 import { grpcBackend, httpBackend } from "../support/network.js";
 
+const MODEL = { provider: "openai", name: "gpt-5-mini" };
+
 test.each([
   ["gRPC", ({ grpc }) => new GrpcExporter({ url: `http://${grpc}` })],
   ["HTTP and protobuf", ({ url }) => new ProtoExporter({ url: `${url}/v1/traces`, compression: "gzip" })],
@@ -47,10 +49,10 @@ test.each([
     const provider = new BasicTracerProvider({ spanProcessors: [new BatchSpanProcessor(exporterFor(receiver))] });
     const tracer = provider.getTracer("test");
 
-    const healthy = new AgentRun(tracer, "support", "List my orders.");
+    const healthy = new AgentRun(tracer, "support", "List my orders.", MODEL);
     for (let page = 0; page < 25; page++) healthy.tool("list_orders", { page }, { orders: [`A-${page}`] });
     healthy.answer("You have 25 orders.").end();
-    const looping = new AgentRun(tracer, "support", "I am ann@example.com, card 4111 1111 1111 1111.");
+    const looping = new AgentRun(tracer, "support", "I am ann@example.com, card 4111 1111 1111 1111.", MODEL);
     for (let call = 0; call < 8; call++) looping.tool("find_customer", { mail: "ann@example.com" }, { found: false });
     await provider.forceFlush();
 

@@ -61,7 +61,9 @@ function optionsOf(nodes: JsonSchema[], root: JsonSchema, prefix: string, opened
     const required = objects.every((object) => !object.properties || object.required?.includes(key));
     const option = { path: prefix + key, schemas, required };
     const elements = schemas.flatMap(({ items }) => alternativesOf(items as JsonSchema | undefined, root));
-    const shape = [...schemas, ...elements].flatMap(({ properties = {} }) => Object.keys(properties)).join();
+    const shape = [
+      ...new Set([...schemas, ...elements].flatMap(({ properties = {} }) => Object.keys(properties))),
+    ].join();
     if (shape === "" || (shape.length > 100 && opened.includes(shape))) return [option];
     opened.push(shape);
     return [
