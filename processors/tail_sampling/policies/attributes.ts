@@ -30,10 +30,8 @@ export function booleanTest(block: Blocks["boolean_attribute"]): SpanTest {
 }
 
 function attributeTest(key: string, onSpan: ValueTest, onResource = onSpan): SpanTest {
-  const holds = ({ attributes }: Span | Resource, test: ValueTest) => {
-    const value = attributes.getExact(key);
-    return value !== undefined && test(value);
-  };
+  const holds = (owner: Span | Resource, test: ValueTest) =>
+    owner.hasAttribute(key) && test(owner.attributes.getExact(key) ?? null);
   return (span) => holds(span.resource, onResource) || holds(span, onSpan);
 }
 

@@ -37,7 +37,7 @@ export function createVoter(config: PolicyConfig, reader: SpanReader, context: C
     trace_flags: () => anySpan((span) => (span.flags & SAMPLED_FLAG) !== 0),
     status_code({ status_codes }) {
       const codes: number[] = status_codes.map((name) => StatusCode[name]);
-      return anySpan((span) => codes.includes(span.status.code));
+      return anySpan((span) => codes.includes(span.statusCode));
     },
     string_attribute: (block) => anySpan(stringTest(block), block.invert_match),
     numeric_attribute: (block) => anySpan(numericTest(block), block.invert_match),
@@ -58,7 +58,9 @@ export function createVoter(config: PolicyConfig, reader: SpanReader, context: C
     },
     signature({ names }) {
       const wanted = (found: unknown) => Array.isArray(found) && found.some((name) => names?.includes(name) ?? true);
-      const mark = reader.watch((span) => wanted(span.attributes.get(SIGNATURES_ATTRIBUTE)));
+      const mark = reader.watch(
+        (span) => span.hasAttribute(SIGNATURES_ATTRIBUTE) && wanted(span.attributes.get(SIGNATURES_ATTRIBUTE)),
+      );
       return onceTrue((trace) => {
         // The detector may forget a trace before it is decided.
         if (!trace.has(mark) && wanted(findings.signaturesOf(trace.id))) trace.mark(mark);
