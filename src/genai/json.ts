@@ -5,7 +5,8 @@ export type Fields = Readonly<Record<string, unknown>>;
 
 /** Between parsing and `stringify`, a long integer is a string that starts with this. */
 const LONG = "\u0000\u0001";
-const MAY_HOLD_LONG = /[:,[]\s*-?\d{16}/;
+/** Spelled out, since the engine then skips ahead where it would otherwise try every position. */
+const MAY_HOLD_LONG = new RegExp("\\d".repeat(16));
 const TOKEN = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g;
 const LONG_INTEGER = /^-?\d{16,}$/;
 const QUOTED_LONG = /"\\u0000\\u0001(-?\d+)"/g;

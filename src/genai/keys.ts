@@ -1,7 +1,7 @@
 import type { Attributes } from "../otlp/index.js";
 import type { Dialect } from "./dialect.js";
 import { isGuardrailKey } from "./guardrail.js";
-import { type DialectName, PARAMETERS } from "./names.js";
+import { type DialectName, NAMES, PARAMETERS } from "./names.js";
 import { genAi } from "./readers/gen-ai.js";
 import { langfuse } from "./readers/langfuse.js";
 import { langSmith } from "./readers/langsmith.js";
@@ -10,6 +10,7 @@ import { mlflow } from "./readers/mlflow.js";
 import { openInference } from "./readers/openinference.js";
 import { traceloop } from "./readers/traceloop.js";
 import { vercel } from "./readers/vercel.js";
+import type { Concept } from "./step.js";
 
 /**
  * Where a span mixes dialects, each concept is taken whole from the first that has it. A library's
@@ -39,6 +40,8 @@ export interface KeyInfo {
   /** The vocabularies that write it, and those in which it is a stranger from another. */
   readonly native: number;
   readonly foreign: number;
+  /** Bits of `FIELD_BIT`. */
+  readonly fields: number;
   /** Bits of `TRAITS`. */
   readonly traits: number;
   /** "" for a key that is in no list. */
@@ -49,6 +52,25 @@ export interface KeyInfo {
   readonly field: string;
 }
 
+/** The concepts that no reader finds but under their `NAMES`, so that a span without those keys lacks them. */
+const NAMED_ONLY = [
+  "responseId",
+  "toolDescription",
+  "session",
+  "user",
+  "promptName",
+  "promptVersion",
+  "promptTemplate",
+] as const;
+export const FIELD_BIT: ReadonlyMap<Concept, number> = new Map(NAMED_ONLY.map((concept, at) => [concept, 1 << at]));
+const FIELD_KEYS = new Map(
+  NAMED_ONLY.flatMap((concept) =>
+    Object.values(NAMES[concept])
+      .flat()
+      .map((key) => [key, FIELD_BIT.get(concept)]),
+  ),
+);
+
 /** Families of keys that most spans lack, so that their readers need not look for each. */
 const TRAITS = { tokenDetail: 1, parameter: 2, variable: 4, guardrailSign: 8 };
 const PARAMETER_KEYS = new Set(
@@ -56,6 +78,7 @@ const PARAMETER_KEYS = new Set(
 );
 
 const INDEXED = /^(.+?)\.(\d{1,9})\.(?:(.+?)\.(\d{1,9})\.)?(.+)$/;
+const NONE: readonly number[] = [];
 const MAX_KEY_LENGTH = 256;
 const MAX_KNOWN_KEYS = 20_000;
 const known = new Map<string, KeyInfo>();
@@ -76,6 +99,7 @@ function classify(key: string): KeyInfo {
     owners,
     native,
     foreign: owners && !GENERAL_KEYS.has(key) ? ~native : 0,
+    fields: FIELD_KEYS.get(key) ?? 0,
     traits:
       (owners && /cache|reasoning|providerMetadata/.test(key) ? TRAITS.tokenDetail : 0) |
       (PARAMETER_KEYS.has(key) ? TRAITS.parameter : 0) |
@@ -106,8 +130,11 @@ export class KeyIndex {
   readonly marks: number = 0;
   readonly owners: number = 0;
   readonly foreign: number = 0;
+  readonly fields: number = 0;
   /** The vocabularies that have a flattened list here. */
-  readonly nativeLists: number = 0;
+  nativeLists = 0;
+  /** Each run of neighbouring keys of one list. */
+  private readonly lists: { readonly list: string; readonly positions: number[] }[] = [];
   private readonly traits: number = 0;
   private readonly unlisted: string[] = [];
   private readonly positions: number[] = [];
@@ -120,13 +147,31 @@ export class KeyIndex {
       this.marks |= info.marks;
       this.owners |= info.owners;
       this.foreign |= info.foreign;
+      this.fields |= info.fields;
       this.traits |= info.traits;
-      if (info.list !== "") this.nativeLists |= info.native;
+      if (info.list !== "") this.addListed(info, position);
       else {
         this.unlisted.push(key);
         this.positions.push(position);
       }
     }
+  }
+
+  private addListed({ list, native }: KeyInfo, position: number): void {
+    this.nativeLists |= native;
+    if (this.lists.at(-1)?.list !== list) this.lists.push({ list, positions: [] });
+    this.lists.at(-1)?.positions.push(position);
+  }
+
+  /** The positions of a list's keys. */
+  listed(list: string): readonly number[] {
+    let found: readonly number[] = NONE;
+    for (const run of this.lists) {
+      if (run.list !== list) continue;
+      if (found !== NONE) return this.lists.flatMap((other) => (other.list === list ? other.positions : NONE));
+      found = run.positions;
+    }
+    return found;
   }
 
   get hasTokenDetails(): boolean {

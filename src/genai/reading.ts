@@ -3,7 +3,7 @@ import type { Dialect } from "./dialect.js";
 import { type Excerpt, instructionsOf, latestOf } from "./excerpt.js";
 import { guardrailOf } from "./guardrail.js";
 import { fromStructured, parseJson } from "./json.js";
-import { BIT, DIALECTS, KeyIndex } from "./keys.js";
+import { BIT, DIALECTS, FIELD_BIT, KeyIndex } from "./keys.js";
 import { eventNameOf, isContentEvent } from "./readers/events.js";
 import { Source, type Subject } from "./source.js";
 import type { Concept, Concepts, GuardrailVerdict, Message, Step, StepKind, ToolCall } from "./step.js";
@@ -17,6 +17,7 @@ export interface Found<C extends Concept> {
   readonly source: Source;
 }
 
+const NONE: readonly never[] = [];
 const dialectLists: (readonly Dialect[] | undefined)[] = [];
 
 function dialectsIn(set: number): readonly Dialect[] {
@@ -27,7 +28,7 @@ function dialectsIn(set: number): readonly Dialect[] {
 export class Reading implements Step, Subject {
   readonly revision: number;
   /** The dialects that may have something to say, in the order they are asked. */
-  readonly spoken: readonly Dialect[];
+  private readonly spoken: readonly Dialect[];
   private readonly found = new Map<Concept, Found<Concept> | null>();
   private parsed: Map<number, unknown> | undefined;
   private call: ToolCall | undefined;
@@ -43,12 +44,25 @@ export class Reading implements Step, Subject {
   }
 
   find<C extends Concept>(concept: C): Found<C> | undefined {
+    const needs = FIELD_BIT.get(concept);
+    if (needs && !(this.index.fields & needs)) return undefined;
     let found = this.found.get(concept) as Found<C> | null | undefined;
     if (found === undefined) {
       found = this.search(concept) ?? null;
       this.found.set(concept, found);
     }
     return found ?? undefined;
+  }
+
+  /** Each dialect's copy, in their order. There is none after a dialect that hid the concept. */
+  findAll<C extends Concept>(concept: C): readonly Found<C>[] {
+    let copies: readonly Found<C>[] = NONE;
+    for (const dialect of this.spoken) {
+      const copy = this.findIn(dialect, concept);
+      if (copy === null) break;
+      if (copy) copies = copies === NONE ? [copy] : [...copies, copy];
+    }
+    return copies;
   }
 
   private search<C extends Concept>(concept: C, excerpt?: Excerpt): Found<C> | undefined {
@@ -64,11 +78,11 @@ export class Reading implements Step, Subject {
   }
 
   /** Null when the dialect says that the concept was hidden. */
-  findIn<C extends Concept>(dialect: Dialect, concept: C, excerpt?: Excerpt): Found<C> | null | undefined {
+  private findIn<C extends Concept>(dialect: Dialect, concept: C, excerpt?: Excerpt): Found<C> | null | undefined {
     const read = dialect.read[concept];
     if (!read) return undefined;
     const source = new Source(this, dialect.name, excerpt);
-    const value = unlessTooDeep(() => read(source) as Concepts[C] | undefined);
+    const value = unlessTooDeep(read as (source: Source) => Concepts[C] | undefined, source);
     if (value !== undefined) return { value, source };
     return source.hidden ? null : undefined;
   }
@@ -141,14 +155,17 @@ export class Reading implements Step, Subject {
   }
 
   /** Libraries spread one call over two dialects, and some name the tool only in the span's name. */
-  toolCall(): ToolCall | undefined {
-    if (this.kind !== "tool" || !(this.item instanceof Span)) return undefined;
-    if (!this.call) {
-      const calls = this.spoken.map((dialect) => this.findIn(dialect, "tool")?.value);
-      const stated = (field: keyof ToolCall) => calls.find((call) => call?.[field] !== undefined)?.[field];
-      const name = stated("name") ?? this.item.name.replace(/^execute_tool |\.tool$/g, "");
-      this.call = { id: stated("id"), name, arguments: stated("arguments"), result: stated("result") };
+  toolCall(copies?: readonly Found<"tool">[]): ToolCall | undefined {
+    if (this.call || this.kind !== "tool" || !(this.item instanceof Span)) return this.call;
+    let { id, name, arguments: input, result }: ToolCall = {};
+    for (const { value } of copies ?? this.findAll("tool")) {
+      id ??= value.id;
+      name ??= value.name;
+      input ??= value.arguments;
+      result ??= value.result;
     }
+    name ??= this.item.name.replace(/^execute_tool |\.tool$/g, "");
+    this.call = { id, name, arguments: input, result };
     return this.call;
   }
 
@@ -221,9 +238,9 @@ export class Reading implements Step, Subject {
 const MODEL_KEYS = ["gen_ai.request.model", "gen_ai.response.model", "llm.model_name", "llm.request.model"];
 
 /** JSON that nests deeper than the stack is content that we cannot read, not a fault of the request. */
-export function unlessTooDeep<T>(work: () => T): T | undefined {
+export function unlessTooDeep<T, A = void>(work: (argument: A) => T, argument?: A): T | undefined {
   try {
-    return work();
+    return work(argument as A);
   } catch (error) {
     if (error instanceof RangeError) return undefined;
     throw error;

@@ -120,10 +120,9 @@ export class Source {
 
   /** The elements `list.N.*`, in the order of N. */
   rows(list: string): readonly Row[] {
-    const { infos } = this.subject.index;
-    const positions = [];
-    for (let at = 0; at < infos.length; at++) if ((infos[at] as KeyInfo).list === list) positions.push(at);
-    return gather(positions, (at) => (infos[at] as KeyInfo).index);
+    const { index } = this.subject;
+    const positions = index.listed(list);
+    return positions.length === 0 ? NONE : gather(positions, (at) => (index.infos[at] as KeyInfo).index);
   }
 
   /** The elements `group.M.*` within a row, in the order of M. */
@@ -154,7 +153,8 @@ export class Source {
   }
 
   private valueAt(position: number): unknown {
-    return fromStructured(this.subject.item.attributes.valueAt(position) ?? null);
+    const value = this.subject.item.attributes.valueAt(position) ?? null;
+    return typeof value === "string" ? value : fromStructured(value);
   }
 
   private at<T>(position: number, convert: (value: unknown) => T | undefined): T | undefined {
@@ -165,7 +165,7 @@ export class Source {
   }
 }
 
-function gather(positions: number[], indexOf: (position: number) => number): readonly Row[] {
+function gather(positions: readonly number[], indexOf: (position: number) => number): readonly Row[] {
   const rows: number[][] = [];
   let last = -1;
   for (const position of positions) {

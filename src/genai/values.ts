@@ -112,7 +112,7 @@ const FINISH_REASONS: ReadonlyMap<string, string> = new Map([
 ]);
 
 export function normalizeFinishReason(reason: string): string {
-  const word = reason.toLowerCase().replaceAll("-", "_");
+  const word = reason.includes("-") ? reason.toLowerCase().replaceAll("-", "_") : reason.toLowerCase();
   return FINISH_REASONS.get(word) ?? word;
 }
 

@@ -4,7 +4,7 @@ import { AwsClient } from "aws4fetch";
 import { beforeAll, expect, test } from "vitest";
 import { freePort, otlpReceiver, startBinary } from "../support/binary.js";
 import { httpBackend, post } from "../support/network.js";
-import { installPeer, startPeer } from "../support/peer.js";
+import { startPeer } from "../support/peer.js";
 import { chat, requestWith, says } from "../support/steps.js";
 
 const ports = new Map();
@@ -15,7 +15,7 @@ const client = new AwsClient({ service: "s3", accessKeyId: "tester", secretAcces
 
 beforeAll(() =>
   startPeer(
-    installPeer("seaweedfs"),
+    "seaweedfs",
     (folder) => {
       const identity = {
         name: "tester",

@@ -3,7 +3,7 @@ import { freePort, otlpReceiver, startBinary } from "../support/binary.js";
 import { captures } from "../support/captures.js";
 import { post } from "../support/network.js";
 import { spansOf } from "../support/otlp.js";
-import { installPeer, peerFile, startPeer } from "../support/peer.js";
+import { peerFile, startPeer } from "../support/peer.js";
 import { libraryRun } from "../support/steps.js";
 
 const port = await freePort();
@@ -11,7 +11,7 @@ const url = `http://127.0.0.1:${port}`;
 
 beforeAll(() =>
   startPeer(
-    installPeer("phoenix"),
+    "phoenix",
     (folder) => ({
       args: [peerFile("phoenix/serve.py")],
       env: {

@@ -1,17 +1,19 @@
-import { execFileSync, spawn } from "node:child_process";
+import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { promisify } from "node:util";
 import { vi } from "vitest";
 
 export const peerFile = (path) => join(import.meta.dirname, "../peers", path);
 
 /** Runs a peer's `install.sh`, and returns the program that it prints. */
-export const installPeer = (name) => execFileSync(peerFile(`${name}/install.sh`), { encoding: "utf8" }).trim();
+const install = async (name) => (await promisify(execFile)(peerFile(`${name}/install.sh`))).stdout.trim();
 
-/** Starts a server in a folder of its own, waits until `ready` stops throwing, and returns what stops it. */
-export async function startPeer(program, launch, ready) {
+/** Installs a server, starts it in a folder of its own, waits until `ready` stops throwing, and returns what stops it. */
+export async function startPeer(name, launch, ready) {
+  const program = await install(name);
   const folder = mkdtempSync(join(tmpdir(), "agentcol-peer-"));
   const { args, env } = launch(folder);
   const child = spawn(program, args, { cwd: folder, env: { ...process.env, ...env } });

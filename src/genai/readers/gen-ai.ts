@@ -124,7 +124,12 @@ function readInstructions(source: Source): Part[] | undefined {
 }
 
 function toFinishReasons(value: unknown): string[] | undefined {
-  const words = typeof value === "string" && looksStructured(value) ? value.match(/[\w-]+/g) : [value].flat();
+  const words =
+    typeof value === "string" && looksStructured(value)
+      ? value.match(/[\w-]+/g)
+      : Array.isArray(value)
+        ? value
+        : [value];
   const known = words?.length && words.every((word) => typeof word === "string" && word !== "");
   return known ? (words as string[]).map(normalizeFinishReason) : undefined;
 }

@@ -12,13 +12,13 @@ import {
 } from "../step.js";
 import { totalOf, USAGE_FIELDS } from "../usage.js";
 
-/** How one concept would be written. */
+/** The attributes and events to add to a span. A writer adds those of one concept. */
 export class Draft {
-  keys: string[] = [];
-  values: Value[] = [];
-  /** Whether the keys belong to a flattened list. */
+  readonly keys: string[] = [];
+  readonly values: Value[] = [];
+  /** Whether the concept's keys belong to a flattened list. */
   listed = false;
-  events: { readonly name: string; readonly attributes: ValueMap }[] | undefined;
+  readonly events: { readonly name: string; readonly attributes: ValueMap }[] = [];
   /** Set when the target cannot say all of the value, so that its source has to stay. */
   partial = false;
 
@@ -32,13 +32,6 @@ export class Draft {
     if (value === undefined) return;
     this.keys.push(key);
     this.values.push(value);
-  }
-
-  /** Withdraws all but the attributes at these indices. */
-  keep(indices: readonly number[]): void {
-    if (indices.length === this.keys.length) return;
-    this.keys = indices.map((at) => this.keys[at] as string);
-    this.values = indices.map((at) => this.values[at] as Value);
   }
 
   /** Writes under the target's name for a field. */

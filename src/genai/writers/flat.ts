@@ -14,6 +14,8 @@ export interface FlatLayout {
 
 export type Content = Exclude<Part, { type: "tool_call" | "tool_result" }>;
 
+const isCall = ({ type }: Part) => type === "tool_call";
+
 /** Writes the content of message `index`, where it is not one plain text. */
 type ContentWriter = (content: readonly Content[], index: number, draft: Draft) => void;
 
@@ -30,7 +32,7 @@ export function flatMessagesWriter(
   function writeMessage({ role, name }: Message, parts: readonly Part[], index: number, draft: Draft): void {
     draft.set(keys.role(index), role);
     if (name !== undefined) draft.set(keys.name(index), name);
-    const content = parts.filter((part) => part.type !== "tool_call") as Content[];
+    const content = (parts.some(isCall) ? parts.filter((part) => !isCall(part)) : parts) as readonly Content[];
     const [only] = content;
     if (content.length === 1 && only?.type === "text" && isPlain(only.content ?? ""))
       draft.set(keys.content(index), only.content);

@@ -37,6 +37,7 @@ export const genAiWriter = defineWriter("gen_ai", {
   },
   promptVariables(json, draft) {
     const variables = parseJson(json);
+    draft.listed = true;
     if (!isRecord(variables)) draft.partial = true;
     else
       for (const [name, value] of Object.entries(variables))

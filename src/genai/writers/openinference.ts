@@ -1,5 +1,5 @@
 import { Double } from "../../otlp/index.js";
-import { asText, ifKnown, looksStructured, parseJson, stringify } from "../json.js";
+import { asText, ifKnown, looksStructured, stringify } from "../json.js";
 import { PARAMETERS } from "../names.js";
 import { urlOf } from "../payloads/parts.js";
 import { SPAN_KINDS } from "../readers/openinference.js";
@@ -129,5 +129,5 @@ function isOneText({ role, parts }: Message): boolean {
 
 function mimeTypeOf(text: string | undefined): string | undefined {
   if (text === undefined || text === HIDDEN) return undefined;
-  return looksStructured(text) && parseJson(text) !== undefined ? "application/json" : "text/plain";
+  return looksStructured(text) && text.at(-1) === (text[0] === "{" ? "}" : "]") ? "application/json" : "text/plain";
 }

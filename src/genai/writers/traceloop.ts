@@ -99,11 +99,11 @@ export const traceloopWriter = defineWriter("traceloop", {
   outputValue: (text, draft) => draft.set("traceloop.entity.output", protectQuotes(text)),
   documents(documents, draft) {
     if (documents.length === 0) draft.set("gen_ai.retrieval.documents", "[]");
-    draft.events = documents.map(({ id, score, content, metadata }) => {
+    for (const { id, score, content, metadata } of documents) {
       const fields = { id, score: score === undefined ? undefined : new Double(score), document: content, metadata };
       const known = Object.entries(fields).filter(([, value]) => value !== undefined);
       const attributes = Object.fromEntries(known.map(([name, value]) => [`db.query.result.${name}`, value]));
-      return { name: "db.query.result", attributes: attributes as ValueMap };
-    });
+      draft.events.push({ name: "db.query.result", attributes: attributes as ValueMap });
+    }
   },
 });

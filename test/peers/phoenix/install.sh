@@ -5,7 +5,7 @@ cd "$(dirname "$0")/../../.."
 versions=test/peers/phoenix/requirements.txt
 folder=$PWD/.cache/phoenix
 if ! cmp -s "$versions" "$folder/installed.txt"; then
-  python3 -m venv --clear "$folder"
+  python3 -m venv "$folder"
   "$folder/bin/pip" install --quiet --no-deps --no-compile --disable-pip-version-check --requirement "$versions" >&2
   cp "$versions" "$folder/installed.txt"
 fi
