@@ -103,12 +103,12 @@ if (pattern.test("ner")) {
   });
   console.log(`${messages.length} messages, ${messages.join("").length} characters`);
   for (const file of ["model.onnx", "model_quantized.onnx"]) {
-    const began = performance.now();
-    await agentcol(messages, { ner: { model: TEST_MODEL.folder, file } });
-    console.log(
-      `agentcol, ${file}: ${((performance.now() - began) / 1000).toFixed(1)} s on the clock, loading included`,
-    );
+    let began = 0;
+    await agentcol(messages, { ner: { model: TEST_MODEL.folder, file } }, () => {
+      began = performance.now();
+    });
+    console.log(`agentcol, ${file}: ${((performance.now() - began) / 1000).toFixed(1)} s on the clock, on one thread`);
   }
   const seconds = presidio(messages, TEST_MODEL.name, true).reduce((sum, { seconds }) => sum + seconds, 0);
-  console.log(`Presidio: ${seconds.toFixed(1)} s of CPU, loading left out`);
+  console.log(`Presidio: ${seconds.toFixed(1)} s of CPU, on one thread`);
 }

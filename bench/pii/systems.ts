@@ -27,7 +27,11 @@ export function installPeer(): void {
   execFileSync(join(peer, "install.sh"), { stdio: "inherit" });
 }
 
-export async function agentcol(texts: readonly string[], options: object = {}): Promise<Range[][]> {
+export async function agentcol(
+  texts: readonly string[],
+  options: object = {},
+  onLoaded = () => {},
+): Promise<Range[][]> {
   const parsed = config.parse(options);
   const engine = new Engine(parsed, context);
   const findAll = (finder?: Finder) =>
@@ -39,6 +43,7 @@ export async function agentcol(texts: readonly string[], options: object = {}): 
     });
   if (!parsed.ner) return findAll();
   const reader = await Reader.open(parsed.ner, context);
+  onLoaded();
   return findAll(await reader.read(findAll).finally(() => reader.close()));
 }
 

@@ -1,7 +1,7 @@
 import type { BaseContext } from "agentcol";
 import RE2 from "re2";
 import type { RedactConfig } from "./config.js";
-import { type Finding, merge } from "./finding.js";
+import { type Finding, merge, UNREAD } from "./finding.js";
 import type { Redacted } from "./memory.js";
 import { Operators } from "./operators.js";
 import { rulesOf } from "./rules.js";
@@ -44,6 +44,15 @@ export class Engine {
 
   /** The edits that hide what `bytes[start..end]` holds, in order and without overlaps. */
   edits(bytes: Buffer, start: number, end: number, label: Label, finder?: Finder): Edit[] {
+    try {
+      return this.findEdits(bytes, start, end, label, finder);
+    } catch {
+      // Out of memory for a huge text, say. Refusing it would refuse its request for ever.
+      return [{ entity: UNREAD, start, end, text: `<${UNREAD}>` }];
+    }
+  }
+
+  private findEdits(bytes: Buffer, start: number, end: number, label: Label, finder?: Finder): Edit[] {
     const decoded = this.decoded.read(bytes, start, end);
     const { text } = decoded;
     let findings = this.scanner.scan(decoded, label);

@@ -27,3 +27,6 @@ export function merge(findings: Finding[]): Finding[] {
 
 /** The `value` of a name or an address. */
 export const foldWords = (value: string): string => value.toLowerCase().replace(/[\s+]+/g, " ");
+
+/** The entity type of text that could not be read, and so is hidden whole. */
+export const UNREAD = "UNREAD";

@@ -54,7 +54,7 @@ export class Redactor {
     for (const view of [...known.resources, ...known.scopes]) view.rewriteText(this.edit);
     for (const item of new Map(known.items.map((item) => [item.scope, item])).values()) {
       for (const field of SCHEMA_URLS) {
-        const redacted = this.redactString(item[field]);
+        const redacted = item[field] && this.redactString(item[field]);
         if (redacted) item[field] = String(this.patch(this.keyOf(""), field, 0, 0, redacted).bytes);
       }
     }

@@ -33,10 +33,7 @@ async function startHub(listedHash = sha256) {
     const file = files[path.replace(`/acme/toy/resolve/${COMMIT}/`, "")];
     if (path === "/api/models/acme/toy/revision/main") response.end(JSON.stringify({ id: "acme/toy", sha: COMMIT }));
     else if (path === `/api/models/acme/toy/tree/${COMMIT}`) response.end(JSON.stringify(tree));
-    else if (file)
-      response
-        .writeHead(200, { etag: "1", "content-range": `bytes 0-0/${file.length}`, "content-length": file.length })
-        .end(file);
+    else if (file) response.end(file);
     else response.writeHead(404).end();
   }).listen(0, "127.0.0.1");
   await once(server, "listening");

@@ -72,7 +72,8 @@ export async function pull(source: ModelSource, folder = folderOf(source.model),
 async function download(source: ModelSource, folder: string, progress: Progress | undefined): Promise<Pin> {
   const hub = await import("@huggingface/hub");
   const repo = source.model;
-  const access = { hubUrl: process.env.HF_ENDPOINT, accessToken: process.env.HF_TOKEN };
+  const access = { hubUrl: process.env.HF_ENDPOINT ?? hub.HUB_URL, accessToken: process.env.HF_TOKEN };
+  const headers = access.accessToken ? { authorization: `Bearer ${access.accessToken}` } : undefined;
   const { sha: revision } = await hub.modelInfo({
     name: repo,
     revision: source.revision ?? "main",
@@ -95,14 +96,14 @@ async function download(source: ModelSource, folder: string, progress: Progress 
   let done = 0;
   let sha256 = "";
   for (const { path, lfs } of wanted) {
-    const blob = await hub.downloadFile({ repo, path, revision, xet: false, ...access });
-    if (!blob) throw new SetupError(`${repo} lists ${path}, but does not serve it`);
+    const { ok, status, body } = await fetch(`${access.hubUrl}/${repo}/resolve/${revision}/${path}`, { headers });
+    if (!ok || !body) throw new Error(`the hub answered ${status} for ${path}`);
     const partial = join(folder, `${path}.${process.pid}.partial`);
     await mkdir(dirname(partial), { recursive: true });
     const hash = createHash("sha256");
     try {
       await pipeline(
-        blob.stream(),
+        body,
         async function* (chunks: AsyncIterable<Uint8Array>) {
           for await (const chunk of chunks) {
             hash.update(chunk);

@@ -7,7 +7,7 @@ export interface Passage {
 
 /** JSON's keys and punctuation, blank lines, pseudonyms, URLs and unbroken runs of code. */
 const NOT_PROSE =
-  /"[\w.$@-]{1,64}" ?:|(?<=^|[{[,:] ?|[{[,]\s{1,64})"|"(?=\s{0,64}(?:[,:}\]]|$))(?!, \p{L})|\n\s{0,64}\n|<[A-Z_]{2,64}:[\da-f]{12}>|[a-z]{2,16}:\/\/[^\s"?]+|[?&]\w{1,32}=|[\w+/=.-]{40,}/gu;
+  /"[\w.$@-]{1,64}" ?:|(?<=^|[{[,:] ?|[{[,]\s{1,64})"|"(?=\s{0,64}(?:[,:}\]]|$))(?!, \p{L})|(?:true|false|null)(?=[,}\]]|\s{1,64}[}\]])|\n\s{0,64}\n|<[A-Z_]{2,64}:[\da-f]{12}>|[a-z]{2,16}:\/\/[^\s"?]+|[?&]\w{1,32}=|[\w+/=.-]{40,}/gu;
 const TWO_WORDS = /\p{L}[^\p{L}\s]{0,16}\s[^\p{L}]{0,32}\p{L}/u;
 const ONE_NAME = /^[^\p{L}\d]*\p{Lu}\p{Ll}+(?:[-+'’]\p{Lu}\p{Ll}+)*[^\p{L}\d]*$|\p{Lo}{2}/u;
 /** Past this, a passage ends with its line, so that a text that grows at its end is not read anew. */

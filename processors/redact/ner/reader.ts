@@ -2,14 +2,12 @@ import { type BaseContext, SetupError } from "agentcol";
 import { LRUCache } from "lru-cache";
 import type { NerConfig } from "../config.js";
 import type { Finder } from "../engine.js";
-import type { Finding } from "../finding.js";
+import { type Finding, UNREAD } from "../finding.js";
 import { findingsOf } from "./entities.js";
 import { Model } from "./model.js";
 import { locate } from "./model-files.js";
 import { passagesOf } from "./passages.js";
 
-/** The entity type of text that the model could not read. */
-const UNREAD = "UNREAD";
 const CALL_CHARACTERS = 8000;
 const REMEMBERED_CHARACTERS = 16e6;
 
@@ -48,32 +46,37 @@ export class Reader {
    */
   async read(visit: (finder: Finder) => void): Promise<Finder> {
     const answers = new Map<string, readonly Finding[] | undefined>();
-    let remembered = 0;
-    visit((text) => {
-      for (const { text: passage } of passagesOf(text)) {
-        const known = this.known.get(passage);
-        if (known || answers.has(passage)) remembered += passage.length;
-        answers.set(passage, known);
-      }
-      return [];
+    const finderWith =
+      (otherwise: (passage: string) => readonly Finding[]): Finder =>
+      (text) =>
+        passagesOf(text).flatMap(({ start, text: passage }) =>
+          (answers.get(passage) ?? otherwise(passage)).map((finding) => ({
+            ...finding,
+            start: start + finding.start,
+            end: start + finding.end,
+          })),
+        );
+    const noting = finderWith((passage) => {
+      const known = this.known.get(passage);
+      if (known) this.count("remembered", passage.length);
+      answers.set(passage, known);
+      return known ?? [];
     });
-    this.count("remembered", remembered);
-    await this.answer(answers);
-    return (text) =>
-      passagesOf(text).flatMap(({ start, text: passage }) =>
-        (answers.get(passage) ?? unread(passage)).map((finding) => ({
-          ...finding,
-          start: start + finding.start,
-          end: start + finding.end,
-        })),
-      );
+    // What is hidden in a stream's joined text changes its chunks, so answers can bring new passages.
+    for (let asked = -1; asked < answers.size; ) {
+      asked = answers.size;
+      visit(noting);
+      if (![...answers.values()].includes(undefined) || !(await this.answer(answers))) break;
+    }
+    return finderWith(unread);
   }
 
   close(): void {
     this.model.stop();
   }
 
-  private async answer(answers: Map<string, readonly Finding[] | undefined>): Promise<void> {
+  /** Returns whether the model read them all. */
+  private async answer(answers: Map<string, readonly Finding[] | undefined>): Promise<boolean> {
     const open = [...answers.keys()].filter((passage) => !answers.get(passage)).sort((a, b) => a.length - b.length);
     try {
       while (open.length > 0) {
@@ -93,12 +96,14 @@ export class Reader {
           this.count("read", passage.length);
         }
       }
+      return true;
     } catch (error) {
       this.count(
         "unread",
         open.reduce((sum, { length }) => sum + length, 0),
       );
       this.context.log.error({ reason: (error as Error).message }, "the model failed, so unread text is masked");
+      return false;
     }
   }
 

@@ -8,14 +8,14 @@ import { type KeyRule, keyedValue } from "./recognizers/keys.js";
 import { CERTAIN } from "./recognizers/types.js";
 
 const MAX_KEY = 48;
-const MAX_VALUE = 8192;
 const KEY_CHARACTER = LETTER | DIGIT | JOINER;
 
 /** A quote that ends a JSON string, which the text around a key may well be. */
 const ENDS_STRING = /"\s{0,64}(?:[,:}\]]|$)/y;
 /** The same in code, as in `input('Password: ')`. */
 const ENDS_LITERAL = /["'][\s),;]/y;
-const BARE_WORD = /[^\s"'`&,;<\\)}\]]{1,512}/y;
+/** Punctuation belongs to it where more of the word follows, and not the next key. */
+const BARE_WORD = /(?:[^\s"'`&,;<\\)}\]]|[&,;)](?=\w)(?![\w.-]{1,48}[=:])){1,512}/y;
 const BARE_PHRASE = /(?:[^\n\r\t"`&|;<*\\(){}[\]]{0,199}[^\s"'`&|;<*\\(){}[\],.])/y;
 const BARE_HEADER = /[^\n\r"'`\\]{1,4096}/y;
 const BARE_NAME =
@@ -23,7 +23,8 @@ const BARE_NAME =
 const BARE_DATE = /\d{1,4}[./-]\d\d?[./-]\d{1,4}|(?:\d\d? \p{L}{3,9}|\p{L}{3,9} \d\d?(?:\w\w)?),? \d{4}|\d{4,13}\b/uy;
 const JSON_NUMBER = /-?\d{1,64}(?:\.\d{1,64})?(?=\s{0,64}[,}\]]|$)/y;
 const AUTH_SCHEME = /(?:Bearer|Basic|Token|OAuth|Api-?Key) /iy;
-const PERSONAL_KEY = /(?:e-?mail|phone|ssn|dob|birth|card|passport)[a-z_]{0,12}["']?\s?[:=]\s?(?![\s{])/i;
+/** Before the `value` of a pair, as in a list of headers or of a container's variables. */
+const PAIR_NAME = /(?<=\b(?:name|key|field)"?: ?"?([\w.-]{1,48})"?,?\s{0,40}"?value"?)/y;
 
 /** The label of the key before the separator at `at`, if there is one. */
 export function keyBefore(units: Uint16Array, at: number, labels: Labels): Label | undefined {
@@ -45,10 +46,17 @@ export function keyBefore(units: Uint16Array, at: number, labels: Labels): Label
   return is(units, start, LETTER | JOINER) ? labels.ofKeyAt(units, start, end) : undefined;
 }
 
+/** For the key `value`, the label of the name that goes with it. */
+export function pairedKey(text: string, at: number, labels: Labels): Label | undefined {
+  PAIR_NAME.lastIndex = at;
+  const name = PAIR_NAME.exec(text)?.[1];
+  return name === undefined ? undefined : labels.ofKey(name);
+}
+
 /** Where the value after the separator at `at` starts, its opening quote included. */
 export function valueAfter(units: Uint16Array, at: number): number {
   let start = at + 1;
-  if (units[at] === 61 && units[start] === 62) start++;
+  if (units[start] === (units[at] === 61 ? 62 : 61)) start++;
   if (units[start] === 42 && units[start + 1] === 42 && units[start + 2] === 32) start += 2;
   while (start - at < 32 && (units[start] === 32 || units[start] === 9)) start++;
   return start;
@@ -57,13 +65,17 @@ export function valueAfter(units: Uint16Array, at: number): number {
 /** Adds the value at `start`, or each string of the list there, if `rule` takes it. */
 export function findKeyed(decoded: Decoded, rule: KeyRule, separator: number, start: number, out: Finding[]): void {
   const { units, text } = decoded;
-  if (rule.ambiguous && !PERSONAL_KEY.test(text.slice(Math.max(0, start - 80), start + 120))) return;
+  if (rule.nearby && !rule.nearby.test(text.slice(Math.max(0, start - 80), start + 120))) return;
   const quotedKey = is(units, separator - 1, QUOTE);
+  // A quote that is not written like the key's may be the end of a string around both.
+  const opens = (at: number) =>
+    is(units, at, QUOTE) &&
+    ((quotedKey && units[at] === units[separator - 1] && decoded.width(at) === decoded.width(separator - 1)) ||
+      (matchEnd(ENDS_STRING, text, at) < 0 && matchEnd(ENDS_LITERAL, text, at) < 0));
   if (is(units, start, QUOTE)) {
-    if (quotedKey || (matchEnd(ENDS_STRING, text, start) < 0 && matchEnd(ENDS_LITERAL, text, start) < 0))
-      addQuoted(decoded, rule, start, out);
+    if (opens(start)) addQuoted(decoded, rule, start, out);
   } else if (units[start] === 91 && quotedKey) {
-    for (let at = skipSpace(units, start + 1); is(units, at, QUOTE); ) {
+    for (let at = skipSpace(units, start + 1); opens(at); ) {
       at = skipSpace(units, addQuoted(decoded, rule, at, out) + 1);
       if (units[at] !== 44) break;
       at = skipSpace(units, at + 1);
@@ -110,9 +122,8 @@ function isWordInProse(
 function addQuoted(decoded: Decoded, rule: KeyRule, open: number, out: Finding[]): number {
   const { units, text } = decoded;
   const width = decoded.width(open);
-  const limit = Math.min(text.length, open + MAX_VALUE);
   let end = open + 1;
-  for (; end < limit; end++) {
+  for (; end < text.length; end++) {
     if (units[end] === units[open] && decoded.width(end) <= width) break;
     if (units[open] === 39 && units[end] === 34 && matchEnd(ENDS_STRING, text, end) >= 0) break;
   }

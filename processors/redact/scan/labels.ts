@@ -21,8 +21,8 @@ const FILLER = list("number numbers num no nr n is was are value raw номер 
 /** Labels of numbers that are nobody's. */
 const IMPERSONAL = list(`id ids uuid order invoice tracking ticket sku isbn ean upc imei serial part ref reference
   transaction version ver v build release firmware section oid timestamp ts time created updated ns ms nano nanos seed
-  hash size bytes count total amount price balance offset tokens
-  заказ заказа артикул накладная трек версия версии версию сумма итого`);
+  hash size bytes count total amount price balance offset tokens cost costs kernel rev chapter sdk
+  заказ заказа артикул накладная трек версия версии версию сумма итого стоит цена п пункт гост`);
 /** Keys that mean nothing without the key around them. */
 const GENERIC = /^(?:number|num|no|value|val|text|raw|series|home|work|primary|номер|серия)?$/;
 

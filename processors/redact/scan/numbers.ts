@@ -44,7 +44,7 @@ export class NumberRun {
       at = this.readChunk(units, start, at);
       this.end = at;
       if (units[at] !== SPACE) return;
-      start = units[at + 1] === HYPHEN && units[at + 2] === SPACE ? at + 3 : at + 1;
+      start = units[at + 1] === HYPHEN && units[at + 2] === SPACE ? at + 3 : units[at + 1] === SPACE ? at + 2 : at + 1;
       at = units[start] === OPEN && closesSoon(units, start + 1) ? start + 1 : start;
       if (!is(units, at, DIGIT)) return;
     }

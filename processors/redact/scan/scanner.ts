@@ -3,7 +3,7 @@ import { CLASSES, DIGIT, is, JOINER, LATIN, MARK, matchEnd, QUOTE, WORD } from "
 import { CustomPatterns, type CustomRecognizer } from "./custom.js";
 import { Decoded } from "./decode.js";
 import type { Echoes } from "./echoes.js";
-import { add, findKeyed, keyBefore, valueAfter } from "./fields.js";
+import { add, findKeyed, keyBefore, pairedKey, valueAfter } from "./fields.js";
 import { type Label, Labels } from "./labels.js";
 import { NumberRun } from "./numbers.js";
 import { Patterns } from "./patterns.js";
@@ -29,6 +29,7 @@ const UUID = /[\da-fA-F]{8}(?:-[\da-fA-F]{4}){3}-[\da-fA-F]{12}/y;
 const BEFORE_LIST_ITEM = /[\s"',[]{0,64}/y;
 /** How a signature labels a phone number, after it. */
 const KIND_OF_LINE = /[ -]\(?(?:[Oo]ffice|[Ff]ax|[Mm]obile|[Cc]ell|[Hh]ome|[Ww]ork)\)?(?![ \w])/y;
+const UNIT = / (?:bytes|[nm]s|tokens|байт)(?![a-z])/y;
 const INSERT = /INSERT INTO [\w.`]{1,80} ?(?=\()|insert into [\w.`]{1,80} ?(?=\()/g;
 
 /**
@@ -83,7 +84,7 @@ export class Scanner {
     if (this.pseudonyms.length > 0) this.pseudonyms = [];
     if (this.cells.size > 0) this.cells = new Map();
 
-    if (label.rule && !label.rule.ambiguous && !/^\s*[{[]\s*["{[]/.test(text))
+    if (label.rule && !label.rule.nearby && !/^\s*[{[]\s*["{[]/.test(text))
       add(text, label.rule, 0, text.length, false, findings);
     if (text.length > TOKEN_LENGTH) this.scanWhole(text);
     this.walk();
@@ -122,8 +123,9 @@ export class Scanner {
       if (end > 0) return end;
     }
     if (units[at + 1] === mark || (at > 0 && units[at - 1] === mark)) return at + 1;
-    const label = keyBefore(units, at, this.labels);
-    if (!label) return at + 1;
+    const key = keyBefore(units, at, this.labels);
+    if (!key) return at + 1;
+    const label = (key.generic && pairedKey(text, at, this.labels)) || key;
     const start = valueAfter(units, at);
     if (label === this.labels.none && units[start] === 34 && this.echoes) {
       const end = this.echoes.recall(this.decoded, start + 1, this.findings);
@@ -187,15 +189,27 @@ export class Scanner {
         if (is(units, at, DIGIT) && !is(units, at - 1, DIGIT)) at = Math.max(at, this.try(this.patterns.digits, at));
       }
     } else if (run.digits === MIN_DIGITS) this.try(this.patterns.digits, first);
-    if (run.digits < MIN_DIGITS) return run.end;
+    if (run.digits < MIN_DIGITS) {
+      if (this.inList && this.valueStart > 0 && first - this.valueStart <= 2) this.valueStart = run.end;
+      return run.end;
+    }
 
-    let label = this.labelAt(run.start);
-    const glued = is(units, first - 1, LATIN) || (is(units, first - 1, JOINER) && is(units, first - 2, LATIN | DIGIT));
-    if (label === this.labels.none && matchEnd(KIND_OF_LINE, text, run.end) > 0) label = this.phone;
-    if (label === this.labels.none && (glued || run.isTied(units))) label = this.labels.impersonal;
+    const label = this.labelOfRun(first);
     run.find(text, label, is(units, first - 1, LATIN), this.findings);
     if (this.inList && label === this.field) this.valueStart = run.end;
     return run.end;
+  }
+
+  /** Where nothing before a number tells, what it touches and what follows it may. */
+  private labelOfRun(first: number): Label {
+    const { run, labels } = this;
+    const { units, text } = this.decoded;
+    const label = this.labelAt(run.start);
+    if (label !== labels.none) return label;
+    const continues = units[run.end] === 32 || units[run.end] === 45;
+    if (continues && matchEnd(KIND_OF_LINE, text, run.end) > 0) return this.phone;
+    const glued = is(units, first - 1, LATIN) || (is(units, first - 1, JOINER) && is(units, first - 2, LATIN | DIGIT));
+    return glued || run.isTied(units) || (continues && matchEnd(UNIT, text, run.end) > 0) ? labels.impersonal : label;
   }
 
   private labelAt(start: number): Label {
@@ -203,7 +217,10 @@ export class Scanner {
     const cell = this.cells.size > 0 ? this.cells.get(start) : undefined;
     if (cell) return cell.label;
     const gap = this.valueStart < 0 ? -1 : start - this.valueStart;
-    const isValue = gap === 0 || (gap > 0 && gap <= 64 && matchEnd(BEFORE_LIST_ITEM, text, this.valueStart) >= start);
+    const isValue =
+      gap === 0 ||
+      (gap === 1 && !is(units, start - 1, WORD)) ||
+      (gap > 0 && gap <= 64 && matchEnd(BEFORE_LIST_ITEM, text, this.valueStart) >= start);
     return isValue && (this.inList || gap <= 1) ? this.field : this.labels.before(units, start);
   }
 
@@ -221,11 +238,11 @@ export class Scanner {
   private noteTable(table: Table | undefined): void {
     if (!table) return;
     this.tableEnd = table.end;
-    const personal = table.cells.some(({ label }) => label !== this.labels.impersonal && !label.rule?.ambiguous);
+    const personal = table.cells.some(({ label }) => label !== this.labels.impersonal && !label.rule?.nearby);
     for (const cell of table.cells) {
       const { rule } = cell.label;
       this.cells.set(cell.start, cell);
-      if (rule && (personal || !rule.ambiguous))
+      if (rule && (!rule.nearby || (personal && rule.entity === "PERSON")))
         add(this.decoded.text, rule, cell.start, cell.end, false, this.findings);
     }
   }

@@ -39,6 +39,17 @@ test("a name is found at every place of a text longer than the model's window", 
   expect(await redactAll(around("Harriet Quillfeather"))).toEqual(around("<PERSON>"));
 });
 
+test("a name is found across streamed chunks", async () => {
+  const { send, spans } = await startNer();
+  const events = ["I met Har", "riet on the way"].map((text) => ({ name: "chunk", attributes: { text } }));
+  await send(tracesRequest([{ events }]));
+  await expect.poll(spans).toHaveLength(1);
+  expect((await spans())[0].events.map(({ attributes }) => shapeOf(attributes.text))).toEqual([
+    "I met <PERSON>",
+    " on the way",
+  ]);
+});
+
 test("labels can be mapped and left", async () => {
   const { redactAll } = await startNer({ labels: { ORG: "ORGANIZATION", LOC: null } });
   expect(await redactAll(["Acme of Leeds"])).toEqual(["<ORGANIZATION> of Leeds"]);

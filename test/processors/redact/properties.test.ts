@@ -76,7 +76,11 @@ test("JSON stays valid and loses what was planted, whatever stands around it", (
       JSON.parse(redacted);
       expect(PLANTED.filter((value) => redacted.includes(value))).toEqual([]);
     }),
-    { seed: 1, numRuns: Number(process.env.RUNS ?? 3000) },
+    {
+      seed: 1,
+      numRuns: Number(process.env.RUNS ?? 3000),
+      examples: [['["password\\":"]'], ['["\\\\u00ad",4111111111111111]']],
+    },
   );
 });
 
@@ -92,9 +96,9 @@ test("any bytes give edits that are in order and in bounds", () => {
     .map((parts) => Buffer.concat(parts));
   fc.assert(
     fc.property(bytes, (input) => {
-      const offsets = engine
-        .edits(input, 0, input.length, engine.labels.none)
-        .flatMap(({ start, end }) => [start, end]);
+      const edits = engine.edits(input, 0, input.length, engine.labels.none);
+      expect(edits.map(({ entity }) => entity)).not.toContain("UNREAD");
+      const offsets = edits.flatMap(({ start, end }) => [start, end]);
       expect([0, ...offsets, input.length]).toEqual([0, ...offsets, input.length].sort((a, b) => a - b));
     }),
     { seed: 2, numRuns: Number(process.env.RUNS ?? 1000) },

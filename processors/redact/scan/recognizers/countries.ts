@@ -52,7 +52,7 @@ const isSsn = (digits: string) => /^(?!000|666|9)\d{3}(?!00)\d\d(?!0000)/.test(d
 const isItin = (digits: string) => /^9\d\d(?:5\d|6[0-5]|7\d|8[0-8]|9[0-24-9])/.test(digits);
 
 const us = [
-  ...checked("US_SSN", [9, 9], SSN_WORDS, isSsn, /^\d{3}-\d\d-\d{4}$/),
+  ...checked("US_SSN", [9, 9], SSN_WORDS, isSsn, /^\d{3}([ -])\d\d\1\d{4}$/),
   ...checked("US_ITIN", [9, 9], ["itin", "taxpayer", "tax id", "tin"], isItin, /^\d{3}-\d\d-\d{4}$/),
   ...numbers("US_PASSPORT", { context: ["passport*"] }, { digits: [8, 9], pattern: BARE, score: WEAK }),
   code("US_PASSPORT", /[A-Z]{1,2}\d{6,8}|[CFGHJK]\d[A-Z\d]{7}/, { context: ["passport*", "паспорт*"] }),

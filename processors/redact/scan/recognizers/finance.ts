@@ -10,7 +10,7 @@ const CARD_WORDS = [
 /** The prefixes and lengths that payment networks issue. */
 const ISSUED =
   /^(?:4\d{15}(?:\d{3})?|(?:5[0-8]|2[2-7])\d{14}|(?:220[0-4]|35\d\d|6\d{3})\d{12}(?:\d{3})?|3[47]\d{13}|3[0689]\d{12}|(?:8600|9860)\d{12})$/;
-const CARD_GROUPS = /^\d{4}([ .+-])(?:\d{4}\1\d{4}\1\d{3,4}(?:\1\d{3})?|\d{6}\1\d{4,5})$/;
+const CARD_GROUPS = /^\d{4}([ .+-]| {2})(?:\d{4}\1\d{4}\1\d{3,4}(?:\1\d{3})?|\d{6}\1\d{4,5})$/;
 
 const isCard = (digits: string) => passesLuhn(digits) && ISSUED.test(digits);
 
@@ -93,7 +93,7 @@ export const FINANCE: readonly BuiltIn[] = [
   {
     entity: "CRYPTO",
     anchor: "token",
-    pattern: /0x[\da-fA-F]{40}\b/,
+    pattern: /0x(?!0{30})[\da-fA-F]{40}\b/,
     score: LIKELY,
     normalize: (match) => match.toLowerCase(),
   },

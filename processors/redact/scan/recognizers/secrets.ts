@@ -3,7 +3,7 @@ import { type BuiltIn, CERTAIN, type PatternRecognizer } from "./types.js";
 /** The formats of keys that their vendors mark with a prefix. */
 const VENDOR_KEYS = {
   "OpenAI, Anthropic, OpenRouter, Langfuse": /sk-(?:proj|ant|svcacct|admin|or|lf)-[\w-]{20,}/,
-  "OpenAI's older keys, DeepSeek, LiteLLM": /sk-(?=[\w-]{0,64}[A-Z\d][\w-]{0,64}[A-Z\d])[\w-]{20,}/,
+  "OpenAI's older keys, DeepSeek, LiteLLM": /sk-(?=[\w-]{0,32}[a-zA-Z\d]{12})(?=[\w-]{0,64}[A-Z\d])[\w-]{20,}/,
   "Stripe, Clerk": /(?:[sr]k_(?:live|test|prod)|whsec)_[a-zA-Z\d]{16,}/,
   GitHub: /gh[pousr]_[a-zA-Z\d]{20,}|github_pat_\w{22,}/,
   GitLab: /gl(?:pat|dt|rt|ptt|cbt|oas)-[\w-]{20,}(?:\.\w\w\.\w{9})?/,
@@ -40,11 +40,15 @@ export const SECRETS: readonly BuiltIn[] = [
   // Keys whose prefix ends in a dot: SendGrid, Google's OAuth, Vault and Yandex's IAM.
   secret("token", /(?<=\b(SG\.|ya29\.|hv[sb]\.|t1\.))[\w-]{20,}(?:\.[\w-]{20,})?/),
   secret("token", /(?<=hooks\.slack\.com\/services\/\w{8,14}\/\w{8,14}\/|\/api\/webhooks\/\d{17,20}\/)[\w-]{20,}/),
-  secret("token", new RegExp(`${SCHEME}(?=[\\w-]{0,64}[a-z][A-Z])[\\w.~+/-]{15,}=*`)),
+  secret("token", new RegExp(`${SCHEME}(?=[\\w-]{1,64}[A-Z]|[a-z]{20})(?![A-Z_]{1,64}\\b)[\\w.~+/-]{15,}=*`)),
   secret("code", new RegExp(`${SCHEME}[\\w.~+/-]{7,}[\\w+/]=*`)),
   secret(
     "code",
-    /(?<=(?:[Pp]assword|[Pp]asscode|[Пп]ароль)(?: is| was| to| -)? )(?=[\d-]{0,64}[a-zA-Z])[^\s"'\\<]{5,64}[^\s"'\\<.,;)]/,
+    /(?<=(?:[Pp]assword|[Pp]asscode|[Пп]ароль)(?: (?:for|от|для|к) [^\s"]{1,24}(?: is|:| -)| is:?| was| to| -)? )(?=[\d-]{0,64}[a-zA-Z])[^\s"'\\<]{5,64}[^\s"'\\<.,;)]/,
+  ),
+  secret(
+    "code",
+    /(?<=\b(?:(?:API|api|secret|access)[ _]key|[Tt]oken)(?: is:?)? |(?:[Тт]окен|[Кк]люч(?: API)?)(?: -)? )(?=[\w-]{0,64}[a-zA-Z\d]{16})[\w+/-]{20,}=*/,
   ),
   // A Telegram bot's token.
   secret(":", /(?<=(?<!\d)(\d{8,10})):AA[\w-]{30,}/),
@@ -61,7 +65,7 @@ export const SECRETS: readonly BuiltIn[] = [
     // A key that was cut off has no last line, and is hidden as far as it goes.
     ...secret(
       "text",
-      /-----BEGIN [A-Z\d ]{0,20}PRIVATE KEY[A-Z ]{0,6}-----(?:\s{1,40}[\w-]{4,12}: .{1,80}){0,4}(?:[\s\\]{0,40}[a-zA-Z\d+/=]{16,4096}){1,400}(?:[\s\\a-zA-Z\d+/=]{0,120}-----END [A-Z\d ]{1,40}-----)?/,
+      /-----BEGIN [A-Z\d ]{0,20}PRIVATE KEY[A-Z ]{0,6}-----(?:\s{1,40}[\w-]{4,12}: [^"\\\n]{1,80}){0,4}(?:[\s\\]{0,40}[a-zA-Z\d+/=]{16,4096}){1,400}(?:[\s\\a-zA-Z\d+/=]{0,120}-----END [A-Z\d ]{1,40}-----)?/,
     ),
     normalize: (match) => match.replace(/\s/g, ""),
   },

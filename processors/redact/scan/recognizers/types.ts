@@ -63,7 +63,7 @@ export function numbers<Shared extends Partial<NumberFormat>>(
   return formats.map((format) => ({ anchor: "number", entity, ...shared, ...format }) as NumberRecognizer);
 }
 
-export const ANY_GROUPS = /^\d+(?:[ -]\d+)*$/;
+export const ANY_GROUPS = /^\d+(?:[ .-]\d+)*$/;
 export const BARE = /^\d+$/;
 
 export const digitsOf = (text: string): string => text.replace(/\D/g, "");
