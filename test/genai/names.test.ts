@@ -2,19 +2,30 @@ import { expect, test } from "vitest";
 import { NAMES, PARAMETERS, VOCABULARIES } from "#src/genai/names.js";
 
 const code = (keys) => keys.map((key) => `\`${key}\``).join(", ");
-const words = (name) => name.replace(/[A-Z]/g, (letter) => ` ${letter.toLowerCase()}`);
 
-function row(name, { request: _, isDouble: __, ...names }) {
+function cellsOf([name, { request: _, isDouble: __, ...names }]) {
   const written = VOCABULARIES.map((vocabulary) => names[vocabulary]?.slice(0, 1) ?? []);
   const others = new Set(
     Object.values(names)
       .flat()
       .filter((key) => !written.flat().includes(key)),
   );
-  return `| ${name} | ${written.map(code).join(" | ")} | ${code([...others])} |`;
+  return [name.replace(/[A-Z]/g, (letter) => ` ${letter.toLowerCase()}`), ...written.map(code), code([...others])];
 }
 
-const HEAD = `| | ${code(VOCABULARIES).replaceAll(",", " |")} | Also read |\n|---|---|---|---|---|`;
+/** With its columns aligned, as the formatter leaves it. */
+function table(entries) {
+  const rows = [["", ...VOCABULARIES.map((name) => code([name])), "Also read"], ...entries.map(cellsOf)];
+  const widths = rows[0].map((_, column) => Math.max(...rows.map((row) => row[column].length)));
+  return rows
+    .toSpliced(
+      1,
+      0,
+      widths.map((width) => "-".repeat(width)),
+    )
+    .map((row) => `| ${row.map((cell, column) => cell.padEnd(widths[column])).join(" | ")} |`)
+    .join("\n");
+}
 
 test("the page of attribute names is the table that reads and writes them", async () => {
   await expect(`# Attribute names
@@ -23,16 +34,12 @@ The attributes that [translation](translation.md) only has to rename. An empty c
 such attribute, so the source stays. This page is generated from \`src/genai/names.ts\` by
 \`npx vitest run test/genai/names.test.ts --update\`.
 
-${HEAD}
-${Object.entries(NAMES)
-  .map(([name, names]) => row(words(name), names))
-  .join("\n")}
+${table(Object.entries(NAMES))}
 
 ## Request parameters
 
 OpenInference keeps these together in \`llm.invocation_parameters\`, under the providers' names.
 
-${HEAD}
-${[...PARAMETERS].map(([name, names]) => row(name, names)).join("\n")}
+${table([...PARAMETERS])}
 `).toMatchFileSnapshot("../../docs/attribute-names.md");
 });
