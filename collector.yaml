@@ -1,4 +1,4 @@
-# Takes OTLP on localhost, redacts it, looks for failures, and keeps everything in local files.
+# Takes OTLP on localhost, redacts and prices it, looks for failures, and keeps everything in local files.
 receivers:
   otlp:
     protocols:
@@ -9,6 +9,7 @@ receivers:
 
 processors:
   redact:
+  cost:
   detect:
     notify: [file/alerts]
 
@@ -27,7 +28,7 @@ service:
   pipelines:
     traces:
       receivers: [otlp]
-      processors: [redact, detect]
+      processors: [redact, cost, detect]
       exporters: [file]
     logs:
       receivers: [otlp]

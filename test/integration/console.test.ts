@@ -57,6 +57,7 @@ test("from demo traffic to a golden set", async () => {
   await playRuns(`${url}/v1/traces`);
   await shows(".tiles", /Flagged traces\s+3/);
   await shows(".pipeline", /otlp[\s\S]+redact[\s\S]+detect[\s\S]+file\s+[\d.]+\/s · 24 in all/);
+  await shows("table", /gpt-5-mini.+\$0\.\d+/);
   await screenshot("overview");
 
   await tab("Alerts");
