@@ -6,8 +6,13 @@ import type { AnyBatch } from "../otlp/index.js";
  * step throws, and only then is the sender answered.
  */
 export interface Transaction {
-  /** Runs once the writes are safe. Change in-memory state here if a resend must not see it. */
+  /** Runs once the writes are committed. Change in-memory state here if a resend must not see it. */
   onCommit(callback: () => void): void;
+  /**
+   * Runs once a crash can no longer lose the data, so that its source may forget it. On disk that is
+   * at the commit. In memory it is when all that was added, and all that was made from it, has left.
+   */
+  onSafe(callback: () => void): void;
   /** Runs if the writes were given up. */
   onAbort(callback: () => void): void;
 }
@@ -27,8 +32,9 @@ export type Note = string | number | boolean | null | readonly Note[];
 
 /** Durable batches under a byte quota: an exporter's queue, or what a processor is holding back. */
 export interface Shelf {
-  /** Includes what transactions under way have added. */
+  /** Includes what transactions under way have added, and a small charge for each entry. */
   readonly bytes: number;
+  /** It changes, since shelves borrow the room that others leave. */
   readonly capacity: number;
   /** Takes the batch as it is now. Throws `OverloadedError` when the shelf is full. */
   add(transaction: Transaction, batch: AnyBatch, note?: Note): Entry;
@@ -50,9 +56,13 @@ export interface Table<T> {
 }
 
 export interface Storage {
+  /** False when the store is in memory, so that what it holds at exit is lost. */
+  readonly durable: boolean;
   /** Names are the component's own; the same name gives the same contents after a restart. */
   shelf(name: string): Shelf;
   table<T>(name: string): Table<T>;
+  /** Keeps input that cannot be decoded as a dead letter. The reason is not sealed: no users' text. */
+  setAside(signal: AnyBatch["signal"], bytes: Buffer, reason: string): Promise<void>;
   /** Runs `work`, then commits what it wrote. For work that no request started, such as a timer's. */
   transact(work: (transaction: Transaction) => void | Promise<void>): Promise<void>;
 }

@@ -7,25 +7,60 @@ export interface Blob {
   readonly metadata: Metadata | undefined;
 }
 
-export type EntryRow = [blobId: number, signal: Signal, count: number, bytes: number, time: number, note?: Note];
+/** An entry as it is stored. Ids only grow, and a blob has the id of its first entry. */
+export type Row = [
+  id: number,
+  blobId: number,
+  shelf: string,
+  signal: Signal,
+  count: number,
+  bytes: number,
+  time: number,
+  note?: Note,
+];
 
-/** A write with no value deletes. */
-export type Write =
-  | { readonly to: "blobs"; readonly id: number; readonly value?: Blob }
-  | { readonly to: "entries"; readonly shelf: string; readonly id: number; readonly value?: EntryRow }
-  | { readonly to: "tables"; readonly table: string; readonly key: string; readonly value?: string };
+export interface NewBlob extends Blob {
+  readonly id: number;
+  readonly rows: readonly Row[];
+}
+
+/** With no value, it deletes. */
+export interface ValueWrite {
+  readonly table: string;
+  readonly key: string;
+  readonly value?: string;
+}
+
+export interface Changes {
+  readonly added: readonly NewBlob[];
+  readonly removedRows: readonly number[];
+  readonly removedBlobs: readonly number[];
+  readonly values: readonly ValueWrite[];
+  /** The bytes of new data from outside, as opposed to data on its way from one shelf to another. */
+  readonly intake: number;
+}
+
+/** What a shelf holds. It is kept apart from the data, to tell what a damaged store has lost. */
+export interface ShelfSummary {
+  readonly oldestId: number;
+  readonly items: number;
+}
 
 /** Where the store keeps things: on disk or in memory. Reads see committed writes only. */
 export interface Backend {
-  /** Applies all the writes or none. It is never called again before it settles. */
-  commit(writes: readonly Write[]): Promise<void>;
+  readonly durable: boolean;
+  /** The highest id that was ever committed. */
+  readonly lastId: number;
+  /** Applies all the changes or none. It is never called again before it settles. */
+  commit(changes: Changes): Promise<void>;
+  hasRoomFor(bytes: number): boolean;
   /** Nothing if the blob is missing or damaged. */
   blob(id: number): Blob | undefined;
-  blobIds(): Iterable<number>;
-  /** By shelf, then by id. */
-  entries(): Iterable<{ shelf: string; id: number; row: EntryRow }>;
+  /** By id. */
+  rows(): Iterable<Row>;
   value(table: string, key: string): string | undefined;
   /** By key. */
   values(table: string): Iterable<[string, string]>;
+  summarize(shelves: Record<string, ShelfSummary>): void;
   close(): Promise<void>;
 }

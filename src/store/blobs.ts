@@ -1,51 +1,46 @@
-import type { Backend, Blob } from "./backend.js";
-import type { Committer, StoreTransaction } from "./transaction.js";
+import type { StoredEntry } from "./entry.js";
 
-/** Counts the entries that use each blob, and deletes a blob after its last entry has gone. */
-export class Blobs {
-  private readonly users = new Map<number, number>();
-  private nextId = 1;
+/** Knows which entry is the last to use its blob. Only shared blobs are counted: the rest have one user. */
+export class BlobUsers {
+  private readonly shared = new Map<number, number>();
 
-  constructor(
-    private readonly backend: Backend,
-    private readonly committer: Committer,
-  ) {}
+  share(blobId: number, users: number): void {
+    if (users > 1) this.shared.set(blobId, users);
+  }
 
-  /** Stores the blob, unless the transaction already has, and counts one more user. */
-  add(transaction: StoreTransaction, blob: Blob): number {
-    let id = transaction.blobIds.get(blob.bytes);
-    if (id === undefined) {
-      id = this.nextId++;
-      transaction.blobIds.set(blob.bytes, id);
-      transaction.writes.push({ to: "blobs", id, value: blob });
+  /** Counts the users among entries from an earlier run, and returns the bytes of their blobs. */
+  restore(entries: readonly StoredEntry[]): number {
+    let bytes = 0;
+    for (const entry of entries) {
+      if (entry.id === entry.blobId) continue;
+      const users = this.shared.get(entry.blobId) ?? 0;
+      if (users === 0) bytes += entry.bytes;
+      this.shared.set(entry.blobId, users + 1);
     }
-    this.retain(id);
-    return id;
-  }
-
-  read(id: number): Blob | undefined {
-    return this.backend.blob(id);
-  }
-
-  retain(id: number): void {
-    this.users.set(id, (this.users.get(id) ?? 0) + 1);
-    this.nextId = Math.max(this.nextId, id + 1);
-  }
-
-  release(id: number): void {
-    const users = (this.users.get(id) ?? 1) - 1;
-    if (users > 0) this.users.set(id, users);
-    else {
-      this.users.delete(id);
-      this.committer.piggyback([{ to: "blobs", id }]);
+    for (const entry of entries) {
+      if (entry.id !== entry.blobId) continue;
+      const users = this.shared.get(entry.id);
+      if (users) this.shared.set(entry.id, users + 1);
+      else bytes += entry.bytes;
     }
+    return bytes;
   }
 
-  /** Deletes the blobs that a crash left without an entry. Call it once every entry is retained. */
-  sweep(): void {
-    for (const id of this.backend.blobIds()) {
-      this.retain(id);
-      this.release(id);
+  /** Of entries that go together, those that take a blob with them. Call `apply` once they have gone. */
+  release(entries: Iterable<StoredEntry>): { lastUsers: StoredEntry[]; apply(): void } {
+    const left = new Map<number, number>();
+    const lastUsers: StoredEntry[] = [];
+    for (const entry of entries) {
+      const users = left.get(entry.blobId) ?? this.shared.get(entry.blobId);
+      if (users !== undefined) left.set(entry.blobId, users - 1);
+      if ((users ?? 1) === 1) lastUsers.push(entry);
     }
+    const apply = () => {
+      for (const [blobId, users] of left) {
+        if (users > 1) this.shared.set(blobId, users);
+        else this.shared.delete(blobId);
+      }
+    };
+    return { lastUsers, apply };
   }
 }

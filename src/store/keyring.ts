@@ -12,7 +12,8 @@ import { free } from "../component/index.js";
 const KEY_ID_BYTES = 4;
 const NONCE_BYTES = 12;
 const TAG_BYTES = 16;
-const HEADER_BYTES = KEY_ID_BYTES + NONCE_BYTES;
+const NONCE_START = KEY_ID_BYTES + 4;
+const HEADER_BYTES = NONCE_START + NONCE_BYTES;
 const SCRATCH_BYTES = 8 << 20;
 /** Small enough to stay in the processor's cache between the cipher and the copy. */
 const PIECE_BYTES = 120 << 10;
@@ -21,7 +22,10 @@ export function deriveKey(secret: string, purpose: string): Buffer {
   return Buffer.from(hkdfSync("sha256", secret, "agentcol", purpose, 32));
 }
 
-/** Seals records with AES-256-GCM as `key id | nonce | ciphertext | tag`. The tag is also their checksum. */
+/**
+ * Seals records with AES-256-GCM as `key id | length | nonce | ciphertext | tag`. The tag is also their
+ * checksum, and the first two fields let them be found in a file whose index is lost.
+ */
 export class Keyring {
   private readonly keys: Map<number, KeyObject>;
   private readonly scratch = Buffer.allocUnsafe(SCRATCH_BYTES);
@@ -39,8 +43,8 @@ export class Keyring {
     this.newestKeyId = entries[0]?.[0] ?? 0;
   }
 
-  knows(keyId: number): boolean {
-    return this.keys.has(keyId);
+  get keyIds(): number[] {
+    return [...this.keys.keys()];
   }
 
   /** The result is valid only until the next call, which reuses its memory. */
@@ -48,7 +52,8 @@ export class Keyring {
     const length = parts.reduce((sum, part) => sum + part.length, HEADER_BYTES + TAG_BYTES);
     const sealed = length <= SCRATCH_BYTES ? this.scratch.subarray(0, length) : Buffer.allocUnsafe(length);
     sealed.writeUInt32BE(this.newestKeyId);
-    sealed.set(this.nextNonce(), KEY_ID_BYTES);
+    sealed.writeUInt32BE(length, KEY_ID_BYTES);
+    sealed.set(this.nextNonce(), NONCE_START);
     const cipher = createCipheriv("aes-256-gcm", this.keys.get(this.newestKeyId) as KeyObject, this.nonce);
     let written = HEADER_BYTES;
     for (const part of parts) {
@@ -67,7 +72,7 @@ export class Keyring {
   open(sealed: Buffer): Buffer | undefined {
     const key = this.keys.get(keyIdOf(sealed));
     if (!key || sealed.length < HEADER_BYTES + TAG_BYTES) return undefined;
-    const decipher = createDecipheriv("aes-256-gcm", key, sealed.subarray(KEY_ID_BYTES, HEADER_BYTES));
+    const decipher = createDecipheriv("aes-256-gcm", key, sealed.subarray(NONCE_START, HEADER_BYTES));
     decipher.setAuthTag(sealed.subarray(-TAG_BYTES));
     const plain = decipher.update(sealed.subarray(HEADER_BYTES, -TAG_BYTES));
     try {
@@ -88,4 +93,9 @@ export class Keyring {
 
 export function keyIdOf(sealed: Buffer): number {
   return sealed.length < KEY_ID_BYTES ? 0 : sealed.readUInt32BE();
+}
+
+/** The length that the record at the start of `bytes` claims. */
+export function sealedLengthOf(bytes: Buffer): number {
+  return bytes.length < NONCE_START ? 0 : bytes.readUInt32BE(KEY_ID_BYTES);
 }

@@ -1,26 +1,33 @@
-import type { Backend, Blob, Write } from "./backend.js";
+import type { Backend, Blob, Changes } from "./backend.js";
 
 /** Keeps nothing past the process, so it need not record entries: the shelves know their own. */
 export class MemoryBackend implements Backend {
+  readonly durable = false;
+  lastId = 0;
   private readonly blobs = new Map<number, Blob>();
   private readonly tables = new Map<string, Map<string, string>>();
 
-  async commit(writes: readonly Write[]): Promise<void> {
-    for (const write of writes) {
-      if (write.to === "blobs") apply(this.blobs, write.id, write.value);
-      else if (write.to === "tables") apply(this.table(write.table), write.key, write.value);
+  async commit({ added, removedBlobs, values }: Changes): Promise<void> {
+    for (const { id, bytes, metadata, rows } of added) {
+      this.blobs.set(id, { bytes, metadata });
+      this.lastId += rows.length;
     }
+    for (const id of removedBlobs) this.blobs.delete(id);
+    for (const { table, key, value } of values) {
+      if (value === undefined) this.table(table).delete(key);
+      else this.table(table).set(key, value);
+    }
+  }
+
+  hasRoomFor(): boolean {
+    return true;
   }
 
   blob(id: number): Blob | undefined {
     return this.blobs.get(id);
   }
 
-  blobIds(): Iterable<number> {
-    return this.blobs.keys();
-  }
-
-  entries(): [] {
+  rows(): [] {
     return [];
   }
 
@@ -32,6 +39,8 @@ export class MemoryBackend implements Backend {
     return [...this.table(table)].sort(([a], [b]) => (a < b ? -1 : 1));
   }
 
+  summarize(): void {}
+
   async close(): Promise<void> {}
 
   private table(name: string): Map<string, string> {
@@ -39,9 +48,4 @@ export class MemoryBackend implements Backend {
     this.tables.set(name, table);
     return table;
   }
-}
-
-function apply<K, V>(map: Map<K, V>, key: K, value: V | undefined): void {
-  if (value === undefined) map.delete(key);
-  else map.set(key, value);
 }

@@ -1,7 +1,6 @@
-import { randomBytes } from "node:crypto";
-import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
 import { z } from "zod";
+import { Directory, newSecret } from "./disk/directory.js";
+import { DiskSpace } from "./disk/space.js";
 import { Keyring } from "./keyring.js";
 import { MemoryBackend } from "./memory-backend.js";
 import { Store, type StoreOptions } from "./store.js";
@@ -25,20 +24,11 @@ export async function openStore(
   if (config.type === "memory")
     return { store: new Store(new MemoryBackend(), options), secrets: given ?? [newSecret()] };
 
-  mkdirSync(config.directory, { recursive: true, mode: 0o700 });
-  const secrets = given ?? [localSecret(join(config.directory, "secret"))];
-  const { DiskBackend } = await import("./disk-backend.js");
-  return { store: new Store(new DiskBackend(config.directory, new Keyring(secrets)), options), secrets };
-}
-
-function localSecret(file: string): string {
-  if (!existsSync(file)) {
-    writeFileSync(`${file}.new`, newSecret(), { mode: 0o600, flush: true });
-    renameSync(`${file}.new`, file);
-  }
-  return readFileSync(file, "utf8").trim();
-}
-
-function newSecret(): string {
-  return randomBytes(32).toString("base64url");
+  const directory = new Directory(config.directory);
+  const secrets = given ?? [directory.readSecret() ?? directory.createSecret()];
+  const { DiskBackend } = await import("./disk/backend.js");
+  return {
+    store: new Store(new DiskBackend(directory, new DiskSpace(directory.path), new Keyring(secrets)), options),
+    secrets,
+  };
 }

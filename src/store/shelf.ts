@@ -1,34 +1,33 @@
 import { type Entry, type Note, OverloadedError, type Shelf, type Transaction } from "../component/index.js";
-import { type AnyBatch, Batch, type Signal } from "../otlp/index.js";
-import type { EntryRow } from "./backend.js";
-import type { Blobs } from "./blobs.js";
+import { type AnyBatch, Batch } from "../otlp/index.js";
+import type { Backend } from "./backend.js";
+import type { Custody } from "./custody.js";
+import { ENTRY_OVERHEAD, EntryList, StoredEntry } from "./entry.js";
+import { isDeadLetters } from "./names.js";
+import type { Claim, Quota } from "./quota.js";
 import type { StoreTransaction } from "./transaction.js";
 
-class StoredEntry implements Entry {
-  constructor(
-    readonly id: number,
-    readonly blobId: number,
-    readonly signal: Signal,
-    readonly count: number,
-    readonly bytes: number,
-    readonly time: number,
-    readonly note: Note | undefined = undefined,
-  ) {}
-}
+export type DropReason = "queue_full" | "dead_letters_full" | "purged" | "damaged";
 
 export interface ShelfSurroundings {
-  readonly blobs: Blobs;
+  readonly backend: Backend;
+  readonly quota: Quota;
+  readonly custody: Custody;
   now(): number;
-  capacityOf(shelf: StoreShelf): number;
-  reportDamage(shelf: StoreShelf, entry: Entry): void;
+  countDropped(shelf: string, reason: DropReason, items: number): void;
 }
 
 export class StoreShelf implements Shelf {
+  /** These three include what transactions under way have added. */
   bytes = 0;
-  /** This shelf's weight when the store's size is shared out; 0 while no component uses it. */
-  share = 0;
-  private readonly committed = new Set<StoredEntry>();
-  private nextId = 1;
+  items = 0;
+  length = 0;
+  /** The committed entries that nobody has taken, oldest first. */
+  readonly waiting = new EntryList();
+  /** Called when `waiting` has grown. */
+  listener: (() => void) | undefined;
+  /** Those that are being sent or removed. */
+  private readonly taken = new EntryList();
 
   constructor(
     readonly name: string,
@@ -36,12 +35,24 @@ export class StoreShelf implements Shelf {
   ) {}
 
   get capacity(): number {
-    return this.store.capacityOf(this);
+    return this.store.quota.capacityOf(this);
+  }
+
+  get oldest(): StoredEntry | undefined {
+    let oldest = this.waiting.first;
+    for (const entry of this.taken.toArray()) if (!oldest || entry.id < oldest.id) oldest = entry;
+    return oldest;
+  }
+
+  /** With no claim, the shelf keeps what it holds and gives up its part of the store. */
+  claim(claim: Claim | undefined): this {
+    this.store.quota.set(this, claim);
+    return this;
   }
 
   /** An empty shelf takes a batch of any size, or that batch could never get through. */
   hasRoomFor(bytes: number): boolean {
-    return this.bytes === 0 || this.bytes + bytes <= this.capacity;
+    return this.length === 0 || this.bytes + bytes + ENTRY_OVERHEAD <= this.capacity;
   }
 
   add(transaction: Transaction, batch: AnyBatch, note?: Note): Entry {
@@ -51,49 +62,90 @@ export class StoreShelf implements Shelf {
   }
 
   /** `add` without the quota, for an owner that makes room itself. */
-  force(transaction: Transaction, batch: AnyBatch, note?: Note): Entry {
+  force(transaction: Transaction, batch: AnyBatch, note?: Note): StoredEntry {
     const pending = transaction as StoreTransaction;
+    const { quota } = this.store;
     const bytes = batch.encode();
-    const blobId = this.store.blobs.add(pending, { bytes, metadata: batch.metadata });
-    const row: EntryRow = [blobId, batch.signal, batch.count, bytes.length, this.store.now()];
-    if (note !== undefined) row.push(note);
-    const entry = new StoredEntry(this.nextId++, ...row);
-    this.bytes += entry.bytes;
-    pending.writes.push({ to: "entries", shelf: this.name, id: entry.id, value: row });
-    pending.onCommit(() => this.committed.add(entry));
-    pending.onAbort(() => this.forget(entry));
+    const entry = new StoredEntry(batch.signal, batch.count, bytes.length, this.store.now(), note);
+    const newBytes = pending.add({ bytes, metadata: batch.metadata }, { shelf: this.name, entry }) ? bytes.length : 0;
+    if (!isDeadLetters(this.name)) pending.undelivered.push(entry);
+    quota.used += newBytes;
+    this.tally(entry, 1);
+    pending.onCommit(() => {
+      this.waiting.append(entry);
+      this.listener?.();
+    });
+    pending.onAbort(() => {
+      quota.used -= newBytes;
+      this.tally(entry, -1);
+    });
     return entry;
   }
 
+  /** Adds a batch whatever the quota, and drops the oldest entries to make up for it. */
+  displace(transaction: Transaction, batch: AnyBatch, reason: DropReason, note?: Note): void {
+    let excess = this.bytes - this.taken.bytes + batch.encode().length + ENTRY_OVERHEAD - this.capacity;
+    for (let oldest = this.waiting.first; oldest && excess > 0; oldest = this.waiting.first) {
+      excess -= oldest.bytes + ENTRY_OVERHEAD;
+      this.drop(transaction, oldest, reason);
+    }
+    this.force(transaction, batch, note);
+  }
+
   read(entry: Entry): AnyBatch | undefined {
-    const blob = this.store.blobs.read((entry as StoredEntry).blobId);
-    if (!blob) this.store.reportDamage(this, entry);
-    return blob && (Batch.trusted(entry.signal, blob.bytes, entry.count, blob.metadata) as AnyBatch);
+    const { list, blobId, signal, count } = entry as StoredEntry;
+    const blob = this.store.backend.blob(blobId);
+    if (!blob && list) this.store.countDropped(this.name, "damaged", count);
+    return blob && (Batch.trusted(signal, blob.bytes, count, blob.metadata) as AnyBatch);
   }
 
   remove(transaction: Transaction, entry: Entry): void {
     const stored = entry as StoredEntry;
-    (transaction as StoreTransaction).writes.push({ to: "entries", shelf: this.name, id: stored.id });
+    if (stored.list === this.waiting) {
+      this.take(stored);
+      transaction.onAbort(() => this.putBack([stored]));
+    }
+    (transaction as StoreTransaction).removed.push(stored);
     transaction.onCommit(() => {
-      if (this.committed.delete(stored)) this.forget(stored);
+      if (!stored.list) return;
+      stored.list.remove(stored);
+      this.tally(stored, -1);
     });
   }
 
-  entries(): Iterable<Entry> {
-    return this.committed;
+  /** Removes an entry that was not delivered, and counts it. */
+  drop(transaction: Transaction, entry: StoredEntry, reason: DropReason): void {
+    transaction.onCommit(() => {
+      if (entry.list) this.store.countDropped(this.name, reason, entry.count);
+      this.store.custody.end(entry);
+    });
+    this.remove(transaction, entry);
+  }
+
+  entries(): StoredEntry[] {
+    return [...this.taken.toArray(), ...this.waiting.toArray()].sort((a, b) => a.id - b.id);
+  }
+
+  /** Keeps an entry from others, until it is removed or put back. */
+  take(entry: StoredEntry): void {
+    this.taken.append(entry);
+  }
+
+  putBack(entries: readonly StoredEntry[]): void {
+    for (const entry of [...entries].reverse()) if (entry.list === this.taken) this.waiting.restore(entry);
+    this.listener?.();
   }
 
   /** Takes back an entry that an earlier run stored. */
-  restore(id: number, row: EntryRow): void {
-    const entry = new StoredEntry(id, ...row);
-    this.store.blobs.retain(entry.blobId);
-    this.committed.add(entry);
-    this.bytes += entry.bytes;
-    this.nextId = id + 1;
+  restore(entry: StoredEntry): void {
+    this.waiting.append(entry);
+    this.tally(entry, 1);
   }
 
-  private forget(entry: StoredEntry): void {
-    this.bytes -= entry.bytes;
-    this.store.blobs.release(entry.blobId);
+  private tally({ bytes, count }: Entry, sign: 1 | -1): void {
+    this.bytes += sign * (bytes + ENTRY_OVERHEAD);
+    this.items += sign * count;
+    this.length += sign;
+    this.store.quota.used += sign * ENTRY_OVERHEAD;
   }
 }

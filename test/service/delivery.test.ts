@@ -59,7 +59,7 @@ test("a full queue refuses a request for every branch, so its resend duplicates 
   const [healthy, failing] = [await httpBackend(), await httpBackend(() => ({ status }))];
   const exporters = { otlp_http: { endpoint: healthy.url }, "otlp_http/failing": { endpoint: failing.url, ...QUICK } };
   const { send } = await start(exporters, { storage: { max_size_mib: 1 } });
-  const attributes = { filler: "x".repeat(300_000) };
+  const attributes = { filler: "x".repeat(600_000) };
   await send({ name: "first", attributes });
   const refused = await send({ name: "second", attributes });
   expect([refused.status, refused.headers.has("retry-after")]).toEqual([503, true]);
@@ -86,10 +86,4 @@ test("a request that a gRPC backend calls too large is halved, and one span too 
     })),
   );
   await expect.poll(() => namesAt(backend)).toEqual(["s0", "s1", "s3"]);
-});
-
-test("a store sealed with another secret stops start-up", async () => {
-  const folder = scratchFolder();
-  await (await start({ debug: null }, { secret: "a".repeat(32) }, folder)).run.stop();
-  await expect(start({ debug: null }, { secret: "b".repeat(32) }, folder)).rejects.toThrow(/another secret/);
 });

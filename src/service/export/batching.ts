@@ -7,15 +7,18 @@ const DEFAULTS = { wait: 50, minBytes: 256 << 10, maxBytes: 4_000_000 };
  * Combines what the exporter, its queue's `batch` and the `batch` processors before it ask for.
  * The tightest of each limit holds.
  */
-export function combineBatching(
-  { sending_queue: { batch } }: ExporterSettings,
-  others: readonly Batching[],
-): Required<Batching> {
+export function combineBatching(settings: ExporterSettings, others: readonly Batching[]): Required<Batching> {
+  const { batch } = settings.sending_queue;
   const all = [...others];
   if (batch) {
     const [min, max] = batch.sizer === "bytes" ? ["minBytes", "maxBytes"] : ["minItems", "maxItems"];
-    all.push({ wait: batch.flush_timeout, [min]: batch.min_size, [max]: batch.max_size || undefined });
-  }
+    all.push({
+      wait: batch.flush_timeout,
+      [min]: batch.min_size ?? 8192,
+      [max]: batch.max_size || undefined,
+      metadataKeys: batch.partition.metadata_keys,
+    });
+  } else if (waitsForResult(settings)) all.push({ minItems: 1 });
   const least = (key: Exclude<keyof Batching, "metadataKeys">, otherwise: number) => {
     const given = all.flatMap((batching) => batching[key] ?? []);
     return given.length > 0 ? Math.min(...given) : otherwise;
@@ -31,4 +34,8 @@ export function combineBatching(
     maxItems,
     metadataKeys: all.flatMap(({ metadataKeys = [] }) => metadataKeys.map((key) => key.toLowerCase())),
   };
+}
+
+export function waitsForResult({ sending_queue }: ExporterSettings): boolean {
+  return sending_queue.wait_for_result || !sending_queue.enabled;
 }

@@ -1,21 +1,19 @@
-import { setMaxListeners } from "node:events";
-import { setTimeout as sleep } from "node:timers/promises";
 import {
   type Batching,
   type Context,
-  describeError,
-  type Entry,
   type Exporter,
   type ExporterSettings,
   type Lifecycle,
   OverloadedError,
   type Transaction,
 } from "../../component/index.js";
-import type { AnyBatch, Logs } from "../../otlp/index.js";
-import type { Store, StoreShelf } from "../../store/index.js";
-import { combineBatching } from "./batching.js";
-import { Queue } from "./queue.js";
-import { type Refusal, Sender } from "./sender.js";
+import { type AnyBatch, Batch, type Logs } from "../../otlp/index.js";
+import { DEAD_LETTERS, type Store, type StoreShelf, type StoreTransaction, shelfName } from "../../store/index.js";
+import { combineBatching, waitsForResult } from "./batching.js";
+import { Lane } from "./lane.js";
+import { Lanes } from "./lanes.js";
+import { Limit } from "./limit.js";
+import { countItems } from "./sender.js";
 
 export interface DestinationSettings extends ExporterSettings {
   /** What the processors before the exporter ask of its requests. */
@@ -24,178 +22,203 @@ export interface DestinationSettings extends ExporterSettings {
   readonly drainTime: number;
 }
 
-/** The shelves of one exporter, and their shares of the store. */
-const SHARES = { queue: 1, alerts: 0.02, dead: 0.1 };
+const ALERTS = { share: 0.02, borrows: false };
 const WARNING_LEVELS = [1, 0.8, 0.5];
-const STORE_RETRY_DELAY = 1000;
+/** How far a queue must fall below a level to warn of it again. */
+const WARNING_MARGIN = 0.1;
+/** However short the drain, requests in flight get this long, since one that is cut off is sent again. */
+const MIN_GRACE = 1000;
+/** The longest that a sender is kept waiting when `timeout` sets no limit. */
+const MAX_WAIT = 60_000;
 
 /** An exporter with all that every exporter gets: durable queues, retries, dead letters and metrics. */
 export class Destination implements Lifecycle {
-  private readonly stopped = new AbortController();
-  private readonly sender: Sender;
-  private readonly data: Queue;
-  private readonly alerts: Queue;
+  readonly settings: DestinationSettings;
+  private readonly metadataKeys: readonly string[];
+  private readonly limit: Limit;
+  private readonly lanes: Lanes;
+  private readonly alerts: Lane;
   private readonly dead: StoreShelf;
+  private readonly warnedAt = new Map<StoreShelf, number>();
+  /** The shelves that refused the last batch offered, and how much each held then. */
+  private readonly refusedAt = new Map<StoreShelf, number>();
   private removeGauges: (() => void)[] = [];
-  private warnedAt = 0;
 
   constructor(
     private readonly exporter: Exporter,
-    readonly settings: DestinationSettings,
+    given: DestinationSettings,
     private readonly context: Context,
     store: Store,
   ) {
-    setMaxListeners(0, this.stopped.signal);
-    this.sender = new Sender(exporter, settings, context, this.stopped.signal);
-    const shelf = (name: keyof typeof SHARES) => store.shelf(`exporters/${context.id}:${name}`, SHARES[name]);
-    const queue = (from: StoreShelf, batching: Required<Batching>) =>
-      new Queue(from, {
-        batching,
-        concurrency: Math.min(
-          settings.sending_queue.num_consumers,
-          exporter.maxConcurrency ?? Number.POSITIVE_INFINITY,
-        ),
-        dispatch: (requests, entries) => this.dispatch(from, requests, entries),
-      });
+    const settings = { ...given, ...exporter.settings };
+    const nameOf = (part: string) => shelfName(`exporters/${context.id}`, part);
     const batching = combineBatching(settings, [exporter.batching ?? {}, ...settings.upstream]);
-    this.data = queue(shelf("queue"), batching);
-    this.alerts = queue(shelf("alerts"), { ...batching, minItems: 1 });
-    this.dead = shelf("dead");
+    const concurrency = Math.min(
+      settings.sending_queue.num_consumers,
+      exporter.maxConcurrency ?? Number.POSITIVE_INFINITY,
+    );
+    this.settings = settings;
+    this.metadataKeys = batching.metadataKeys;
+    this.limit = new Limit(settings.sending_queue);
+    this.dead = store.shelf(nameOf("dead"));
+    const options = { settings, context, batching, concurrency, dead: this.dead };
+    this.lanes = new Lanes(exporter, store, nameOf("queue"), options);
+    this.alerts = new Lane(store.shelf(nameOf("alerts")), {
+      ...options,
+      batching: { ...batching, minItems: 1 },
+      send: (batch, abort) => exporter.send(batch, abort, exporter.shards?.names()[0]),
+    });
   }
 
   get refusing(): boolean {
-    return this.warnedAt === 1 && this.settings.sending_queue.on_full === "refuse";
+    return [...this.refusedAt].some(([shelf, bytes]) => shelf.bytes >= bytes);
   }
 
   async start(): Promise<void> {
     await this.exporter.start?.();
-    const { meter, id } = this.context;
-    const { shelf } = this.data;
-    const labels = { exporter: id };
-    this.removeGauges = [
-      meter.gauge("otelcol_exporter_queue_size", "Bytes in the queue.", labels, () => shelf.bytes),
-      meter.gauge("otelcol_exporter_queue_capacity", "Bytes that the queue may hold.", labels, () => shelf.capacity),
-      meter.gauge("otelcol_exporter_in_flight_requests", "Requests under way.", labels, () => this.data.inFlight),
-    ];
-    this.data.start();
-    this.alerts.start();
+    this.dead.claim(DEAD_LETTERS);
+    this.alerts.shelf.claim(ALERTS);
+    await this.lanes.start();
+    this.alerts.queue.start();
+    this.addGauges();
   }
 
-  async stop(): Promise<void> {
-    const deadline = setTimeout(() => this.halt(), this.settings.drainTime);
-    await this.flush();
-    clearTimeout(deadline);
-    this.halt();
-    const left = this.data.shelf.bytes + this.alerts.shelf.bytes;
-    if (left > 0)
+  /** Drains for `drainTime`, or not at all on a reload, then leaves the rest in the store, where another `Destination` can take it up. */
+  async stop(reason?: "shutdown" | "reload"): Promise<void> {
+    const drainTime = reason === "reload" ? 0 : this.settings.drainTime;
+    if (drainTime > 0) {
+      await new Promise((resolve) => {
+        const deadline = setTimeout(resolve, drainTime);
+        void this.flush().then(() => resolve(clearTimeout(deadline)));
+      });
+    }
+    const grace = Math.max(0, MIN_GRACE - drainTime);
+    await Promise.all([this.lanes.stop(grace), this.alerts.stop(grace)]);
+    const queues = [...this.lanes.shelves, this.alerts.shelf];
+    const items = sum(queues, (shelf) => shelf.items);
+    if (items > 0 && reason !== "reload") {
       this.context.log.warn(
-        { bytes: left },
+        { items },
         "Stopping with data that is not delivered; a disk store keeps it for the next start",
       );
+    }
+    for (const shelf of [...queues, this.dead]) shelf.claim(undefined);
     for (const remove of this.removeGauges) remove();
-    await this.exporter.stop?.();
+    await this.exporter.stop?.(reason);
   }
 
   async flush(): Promise<void> {
-    await Promise.all([this.data.idle(), this.alerts.idle()]);
+    await Promise.all([this.lanes.flush(), this.alerts.queue.idle()]);
   }
 
-  /** Throws `OverloadedError` when the queue is full, unless it is set to drop its oldest data. */
-  add(batch: AnyBatch, transaction: Transaction): void {
-    const encoded = (this.exporter.prepare?.(batch) ?? batch).fork() as AnyBatch;
-    const { shelf } = this.data;
-    const fits = shelf.hasRoomFor(encoded.encode().length);
-    this.watchLevel(fits);
-    if (!fits && this.settings.sending_queue.on_full === "refuse") {
-      this.sender.count("enqueue_failed", batch, batch.count);
-      throw new OverloadedError(`the queue of ${this.context.id} is full`);
+  /** Rejects with `OverloadedError` when the queue is full, unless it is set to drop its oldest data. */
+  async add(batch: AnyBatch, transaction: Transaction): Promise<void> {
+    const prepared = this.withNeededMetadata(this.exporter.prepare?.(batch) ?? batch);
+    if (prepared.count === 0) return;
+    const { on_full, block_on_overflow } = this.settings.sending_queue;
+    for (const [shelf, part] of this.lanes.route(prepared)) {
+      const lane = this.lanes.laneOf(shelf);
+      const admits = () => this.limit.admits(shelf, part);
+      if (block_on_overflow && lane) {
+        const deadline = performance.now() + this.longestWait;
+        while (!admits() && !lane.stopped && performance.now() < deadline) {
+          await lane.until(admits, deadline - performance.now());
+        }
+      }
+      const admitted = admits();
+      this.watchLevel(shelf, admitted);
+      if (admitted) this.enqueue(shelf, part, transaction);
+      else if (on_full === "drop_oldest") this.limit.displace(shelf, part, transaction);
+      else {
+        this.refusedAt.set(shelf, shelf.bytes);
+        throw this.refusal(prepared, `the queue of ${this.context.id} is full`);
+      }
     }
-    this.enqueue(this.data, encoded, transaction);
+    this.announce(prepared, transaction);
   }
 
   addAlerts(alerts: Logs, transaction: Transaction): void {
-    this.enqueue(this.alerts, alerts, transaction);
+    this.alerts.shelf.displace(transaction, this.withNeededMetadata(alerts), "queue_full");
+    this.announce(alerts, transaction);
   }
 
-  private enqueue(queue: Queue, batch: AnyBatch, transaction: Transaction): void {
-    const { length } = batch.encode();
-    if (!queue.shelf.hasRoomFor(length)) this.countDropped("queue_full", queue.evict(transaction, length), transaction);
-    queue.add(transaction, batch);
+  private get longestWait(): number {
+    return this.settings.timeout || MAX_WAIT;
+  }
+
+  private enqueue(shelf: StoreShelf, batch: AnyBatch, transaction: Transaction): void {
+    const lane = waitsForResult(this.settings) ? this.lanes.laneOf(shelf) : undefined;
+    if (lane?.failing) throw this.refusal(batch, `the backend of ${this.context.id} is failing`);
+    this.refusedAt.delete(shelf);
+    const entry = shelf.force(transaction, batch);
+    if (!lane) return;
+    (transaction as StoreTransaction).delays.push(() =>
+      lane.until(() => !entry.list || lane.failing, this.longestWait),
+    );
+  }
+
+  private refusal(batch: AnyBatch, reason: string): OverloadedError {
+    countItems(this.context, "enqueue_failed", batch);
+    return new OverloadedError(reason);
+  }
+
+  /** The batch as bytes. Request headers may hold credentials, so only those that the exporter asked for are stored. */
+  private withNeededMetadata(batch: AnyBatch): AnyBatch {
+    const needed = this.metadataKeys.flatMap((key) => {
+      const values = batch.metadata?.[key];
+      return values ? [[key, values] as const] : [];
+    });
+    const metadata = needed.length > 0 ? Object.fromEntries(needed) : undefined;
+    return Batch.trusted(batch.signal, batch.encode(), batch.count, metadata) as AnyBatch;
+  }
+
+  private announce(batch: AnyBatch, transaction: Transaction): void {
     const { events, id } = this.context;
     if (events.listenerCount("queued") > 0) transaction.onCommit(() => events.emit("queued", id, batch));
   }
 
-  private async dispatch(shelf: StoreShelf, requests: AnyBatch[], entries: Entry[]): Promise<void> {
-    const { signal } = this.stopped;
-    const refusals: Refusal[] = [];
-    try {
-      for (const request of requests) refusals.push(...(await this.sender.deliver(request)));
-      while (!(await this.settle(shelf, entries, refusals))) await sleep(STORE_RETRY_DELAY, undefined, { signal });
-      this.watchLevel(true);
-    } catch (error) {
-      if (!signal.aborted)
-        this.context.log.error(
-          { error: describeError(error) },
-          "Queued data could not be sent; it stays stored until the next start",
-        );
-    }
-  }
-
-  /** Swaps sent entries for their dead letters, if any. Says whether the store took that. */
-  private settle(shelf: StoreShelf, entries: Entry[], refusals: Refusal[]): Promise<boolean> {
-    const work = (transaction: Transaction) => {
-      for (const entry of entries) shelf.remove(transaction, entry);
-      for (const refusal of refusals) this.bury(refusal, transaction);
-    };
-    return this.context.storage.transact(work).then(
-      () => true,
-      () => false,
-    );
-  }
-
-  private bury({ batch, reason }: Refusal, transaction: Transaction): void {
-    let excess = this.dead.bytes + batch.encode().length - this.dead.capacity;
-    for (const oldest of this.dead.entries()) {
-      if (excess <= 0) break;
-      excess -= oldest.bytes;
-      this.dead.remove(transaction, oldest);
-      this.countDropped("dead_letters_full", [oldest], transaction);
-    }
-    this.dead.force(transaction, batch, reason);
-    transaction.onCommit(() =>
-      this.context.log.error(
-        { items: batch.count, reason },
-        "A request was refused for good, and is kept as a dead letter",
-      ),
-    );
-  }
-
-  private countDropped(reason: string, entries: Entry[], transaction: Transaction): void {
-    const { meter, id } = this.context;
-    const dropped = meter.counter("agentcol_exporter_dropped_items_total", "Stored items dropped to make room.", [
-      "exporter",
-      "reason",
-    ]);
-    transaction.onCommit(() => {
-      for (const { count } of entries) dropped.inc({ exporter: id, reason }, count);
-    });
-  }
-
   /** Warns once on the way up through each level. */
-  private watchLevel(hasRoom: boolean): void {
-    const { shelf } = this.data;
-    const fraction = hasRoom ? Math.min(shelf.bytes / shelf.capacity, 0.99) : 1;
-    const level = WARNING_LEVELS.find((threshold) => fraction >= threshold) ?? 0;
-    if (level > this.warnedAt) {
-      this.context.log.warn({ bytes: shelf.bytes, capacity: shelf.capacity }, `The queue is ${level * 100}% full`);
-      this.context.events.emit("queueFilling", this.context.id, level);
+  private watchLevel(shelf: StoreShelf, hasRoom: boolean): void {
+    const fullness = hasRoom ? Math.min(this.limit.fullness(shelf), 0.99) : 1;
+    const level = WARNING_LEVELS.find((threshold) => fullness >= threshold) ?? 0;
+    const warnedAt = this.warnedAt.get(shelf) ?? 0;
+    if (level > warnedAt) {
+      const { log, events, id } = this.context;
+      log.warn({ queue: shelf.name, items: shelf.items, bytes: shelf.bytes }, `The queue is ${level * 100}% full`);
+      events.emit("queueFilling", id, level);
     }
-    this.warnedAt = level;
+    if (level > warnedAt || fullness < warnedAt - WARNING_MARGIN) this.warnedAt.set(shelf, level);
   }
 
-  private halt(): void {
-    this.stopped.abort();
-    this.data.halt();
-    this.alerts.halt();
+  private addGauges(): void {
+    const { lanes, limit, context } = this;
+    const gauge = (name: string, help: string, read: () => number) =>
+      context.meter.gauge(name, help, { exporter: context.id }, read);
+    const total = (read: (shelf: StoreShelf) => number) => () => sum(lanes.shelves, read);
+    this.removeGauges = [
+      gauge(
+        "otelcol_exporter_queue_size",
+        "What is queued: bytes, or the unit of `queue_size`.",
+        total((shelf) => limit.size(shelf)),
+      ),
+      gauge(
+        "otelcol_exporter_queue_capacity",
+        "What the queue may hold.",
+        total((shelf) => shelf.capacity && limit.capacity(shelf)),
+      ),
+      gauge("otelcol_exporter_in_flight_requests", "Requests under way.", () =>
+        sum(lanes.all, ({ queue }) => queue.inFlight),
+      ),
+      gauge(
+        "agentcol_exporter_queued_items",
+        "Items that wait to be sent.",
+        total((shelf) => shelf.items),
+      ),
+      gauge("agentcol_exporter_dead_letter_items", "Items kept as dead letters.", () => this.dead.items),
+    ];
   }
+}
+
+function sum<T>(values: readonly T[], read: (value: T) => number): number {
+  return values.reduce((total, value) => total + read(value), 0);
 }

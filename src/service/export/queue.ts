@@ -1,20 +1,19 @@
-import type { Batching, Entry, Transaction } from "../../component/index.js";
+import type { Batching } from "../../component/index.js";
 import { type AnyBatch, Batch, cut } from "../../otlp/index.js";
-import type { StoreShelf } from "../../store/index.js";
+import type { StoredEntry, StoreShelf } from "../../store/index.js";
 
 export interface QueueOptions {
   readonly batching: Required<Batching>;
   readonly concurrency: number;
-  /** Sends the requests, then removes the entries they were made from. It never rejects. */
-  dispatch(requests: AnyBatch[], entries: Entry[]): Promise<void>;
+  /** Deals with entries that were taken from the shelf, and removes them or puts them back. It never rejects. */
+  dispatch(entries: StoredEntry[]): Promise<void>;
 }
 
-/** Decides when the entries on a shelf go out, and in which requests. */
+/** Joining copies, and past this size saves nothing. */
+const AMPLE_BYTES = 1 << 20;
+
+/** Decides when the entries on a shelf go out, and which go together. */
 export class Queue {
-  /** Committed and not yet in flight, oldest first. */
-  private readonly waiting = new Set<Entry>();
-  private waitingBytes = 0;
-  private waitingItems = 0;
   private timer: NodeJS.Timeout | undefined;
   /** Whether something waiting has waited long enough. */
   private overdue = true;
@@ -28,15 +27,15 @@ export class Queue {
   ) {}
 
   start(): void {
-    for (const entry of this.shelf.entries()) this.join(entry);
     this.running = true;
+    this.shelf.listener = () => this.pump();
     this.pump();
   }
 
-  /** Sends nothing more. `idle` then waits only for the requests in flight. */
+  /** Takes nothing more. `idle` then waits only for what is in flight. */
   halt(): void {
+    if (this.running) this.shelf.listener = undefined;
     this.running = false;
-    clearTimeout(this.timer);
     this.pump();
   }
 
@@ -48,41 +47,19 @@ export class Queue {
     });
   }
 
-  add(transaction: Transaction, batch: AnyBatch): void {
-    const entry = this.shelf.force(transaction, batch);
-    transaction.onCommit(() => {
-      this.join(entry);
-      this.pump();
-    });
-  }
-
-  /** Takes the oldest waiting entries off the shelf, to free `bytes`. */
-  evict(transaction: Transaction, bytes: number): Entry[] {
-    const evicted: Entry[] = [];
-    let freed = 0;
-    for (const entry of this.waiting) {
-      if (freed >= bytes) break;
-      freed += entry.bytes;
-      evicted.push(entry);
-      this.leave(entry);
-      this.shelf.remove(transaction, entry);
-      transaction.onAbort(() => this.join(entry));
-    }
-    return evicted;
-  }
-
   private pump(): void {
     const { batching, concurrency, dispatch } = this.options;
-    while (this.running && this.waiting.size > 0 && this.inFlight < concurrency) {
-      const enough = this.waitingBytes >= batching.minBytes || this.waitingItems >= batching.minItems;
+    const { waiting } = this.shelf;
+    while (this.running && waiting.first && this.inFlight < concurrency) {
+      const enough = waiting.bytes >= batching.minBytes || waiting.items >= batching.minItems;
       if (!enough && !this.overdue && this.idleCallbacks.length === 0) break;
       this.inFlight++;
-      void dispatch(...this.take()).then(() => {
+      void dispatch(this.take()).then(() => {
         this.inFlight--;
         this.pump();
       });
     }
-    if (this.running && this.waiting.size > 0) {
+    if (this.running && waiting.first) {
       if (!this.overdue) this.timer ??= setTimeout(() => this.expire(), batching.wait);
       return;
     }
@@ -98,40 +75,32 @@ export class Queue {
     this.pump();
   }
 
-  /** The oldest entries that fit one request together, or a single one cut into several. */
-  private take(): [requests: AnyBatch[], entries: Entry[]] {
-    const { batching } = this.options;
-    const entries: Entry[] = [];
-    const groups = new Map<string, [Batch, ...Batch[]]>();
+  /** The oldest entries that fit one request together, or a single one of any size. */
+  private take(): StoredEntry[] {
+    const { minBytes, maxBytes, maxItems } = this.options.batching;
+    const { waiting } = this.shelf;
+    const entries: StoredEntry[] = [];
     let bytes = 0;
     let items = 0;
-    for (const entry of this.waiting) {
+    for (let entry = waiting.first; entry && bytes < Math.max(minBytes, AMPLE_BYTES); entry = waiting.first) {
       bytes += entry.bytes;
       items += entry.count;
-      if (entries.length > 0 && (bytes > batching.maxBytes || items > batching.maxItems)) break;
+      if (entries.length > 0 && (bytes > maxBytes || items > maxItems)) break;
       entries.push(entry);
-      this.leave(entry);
-      const batch = this.shelf.read(entry);
-      if (!batch) continue;
-      // A request has one signal and one tenant.
-      const key =
-        batch.signal + batching.metadataKeys.map((name) => JSON.stringify(batch.metadata?.[name] ?? [])).join();
-      const group = groups.get(key);
-      if (group) group.push(batch);
-      else groups.set(key, [batch]);
+      this.shelf.take(entry);
     }
-    return [[...groups.values()].flatMap((group) => cut(Batch.concat(group), batching) as AnyBatch[]), entries];
+    return entries;
   }
+}
 
-  private join(entry: Entry): void {
-    this.waiting.add(entry);
-    this.waitingBytes += entry.bytes;
-    this.waitingItems += entry.count;
+/** Joins and cuts stored batches into requests, each of one signal and one tenant. */
+export function requestsOf(batches: readonly AnyBatch[], batching: Required<Batching>): AnyBatch[] {
+  const groups = new Map<string, [Batch, ...Batch[]]>();
+  for (const batch of batches) {
+    const key = batch.signal + JSON.stringify(batch.metadata);
+    const group = groups.get(key);
+    if (group) group.push(batch);
+    else groups.set(key, [batch]);
   }
-
-  private leave(entry: Entry): void {
-    this.waiting.delete(entry);
-    this.waitingBytes -= entry.bytes;
-    this.waitingItems -= entry.count;
-  }
+  return [...groups.values()].flatMap((group) => cut(Batch.concat(group), batching) as AnyBatch[]);
 }
