@@ -6,17 +6,23 @@ export type Fields = Readonly<Record<string, unknown>>;
 /** Between parsing and `stringify`, a long integer is a string that starts with this. */
 const LONG = "\u0000\u0001";
 /** Spelled out, since the engine then skips ahead where it would otherwise try every position. */
-const MAY_HOLD_LONG = new RegExp("\\d".repeat(16));
+const LONG_DIGITS = new RegExp("\\d".repeat(16));
+const MAY_HOLD_LONG = /[:,[]\s*-?\d{16}/;
 const TOKEN = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g;
 const LONG_INTEGER = /^-?\d{16,}$/;
 const QUOTED_LONG = /"\\u0000\\u0001(-?\d+)"/g;
 
 /** The value of JSON text, or nothing if it is not JSON. */
 export function parseJson(text: string | undefined): unknown {
-  if (text === undefined) return undefined;
+  const value = text === undefined ? undefined : parseRounding(text);
+  if (text === undefined || value === undefined || !LONG_DIGITS.test(text) || !MAY_HOLD_LONG.test(text)) return value;
+  return parseRounding(text.replace(TOKEN, protectLong)) ?? value;
+}
+
+/** `parseJson` for when long integers do not matter. */
+export function parseRounding(text: string): unknown {
   try {
-    const value: unknown = JSON.parse(text);
-    return MAY_HOLD_LONG.test(text) ? JSON.parse(text.replace(TOKEN, protectLong)) : value;
+    return JSON.parse(text);
   } catch {
     return undefined;
   }

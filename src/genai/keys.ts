@@ -1,7 +1,7 @@
 import type { Attributes } from "../otlp/index.js";
 import type { Dialect } from "./dialect.js";
 import { isGuardrailKey } from "./guardrail.js";
-import { type DialectName, NAMES, PARAMETERS } from "./names.js";
+import { type DialectName, type Field, NAMES } from "./names.js";
 import { genAi } from "./readers/gen-ai.js";
 import { langfuse } from "./readers/langfuse.js";
 import { langSmith } from "./readers/langsmith.js";
@@ -40,8 +40,8 @@ export interface KeyInfo {
   /** The vocabularies that write it, and those in which it is a stranger from another. */
   readonly native: number;
   readonly foreign: number;
-  /** Bits of `FIELD_BIT`. */
-  readonly fields: number;
+  /** Bits of `CLUE_BIT`. */
+  readonly clues: number;
   /** Bits of `TRAITS`. */
   readonly traits: number;
   /** "" for a key that is in no list. */
@@ -52,30 +52,41 @@ export interface KeyInfo {
   readonly field: string;
 }
 
-/** The concepts that no reader finds but under their `NAMES`, so that a span without those keys lacks them. */
-const NAMED_ONLY = [
-  "responseId",
-  "toolDescription",
-  "session",
-  "user",
-  "promptName",
-  "promptVersion",
-  "promptTemplate",
-] as const;
-export const FIELD_BIT: ReadonlyMap<Concept, number> = new Map(NAMED_ONLY.map((concept, at) => [concept, 1 << at]));
-const FIELD_KEYS = new Map(
-  NAMED_ONLY.flatMap((concept) =>
-    Object.values(NAMES[concept])
+/** Whole requests and responses, in which a reader may find any concept. */
+const PAYLOAD = /^(langfuse|langsmith|mlflow)\./;
+
+/** A span lacks each of these concepts unless it has one of its `NAMES`, a key like this, or a payload. */
+const CLUES: readonly [Concept, RegExp?][] = [
+  ["responseId"],
+  ["toolDescription"],
+  ["session"],
+  ["user"],
+  ["promptName"],
+  ["promptVersion"],
+  ["promptTemplate"],
+  ["promptVariables", /variable/],
+  ["cost"],
+  ["provider", /^llm\.system$/],
+  ["requestModel", /model_name$|invocation_parameters$/],
+  ["responseModel", /model_name$/],
+  ["parameters", /^(gen_ai\.(request\.|is_)|ai\.settings\.|llm\.(invocation_|top_k|chat\.|is_|\w+_penalty))/],
+  ["usage", /usage|token/],
+  ["toolDefinitions", /tool\.definitions$|\.(tools|functions)\b/],
+];
+export const CLUE_BIT: ReadonlyMap<Concept, number> = new Map(CLUES.map(([concept], at) => [concept, 1 << at]));
+
+function cluesIn(key: string): number {
+  if (PAYLOAD.test(key)) return -1;
+  const isNamed = (concept: string) =>
+    concept in NAMES &&
+    Object.values(NAMES[concept as Field])
       .flat()
-      .map((key) => [key, FIELD_BIT.get(concept)]),
-  ),
-);
+      .includes(key);
+  return CLUES.reduce((set, [concept, like], at) => (isNamed(concept) || like?.test(key) ? set | (1 << at) : set), 0);
+}
 
 /** Families of keys that most spans lack, so that their readers need not look for each. */
-const TRAITS = { tokenDetail: 1, parameter: 2, variable: 4, guardrailSign: 8 };
-const PARAMETER_KEYS = new Set(
-  [...PARAMETERS.values()].flatMap((names) => DIALECTS.flatMap(({ name }) => names[name] ?? [])),
-);
+const TRAITS = { tokenDetail: 1, variable: 2, guardrailSign: 4 };
 
 const INDEXED = /^(.+?)\.(\d{1,9})\.(?:(.+?)\.(\d{1,9})\.)?(.+)$/;
 const NONE: readonly number[] = [];
@@ -99,10 +110,9 @@ function classify(key: string): KeyInfo {
     owners,
     native,
     foreign: owners && !GENERAL_KEYS.has(key) ? ~native : 0,
-    fields: FIELD_KEYS.get(key) ?? 0,
+    clues: owners ? cluesIn(key) : 0,
     traits:
       (owners && /cache|reasoning|providerMetadata/.test(key) ? TRAITS.tokenDetail : 0) |
-      (PARAMETER_KEYS.has(key) ? TRAITS.parameter : 0) |
       (key.includes("variable") ? TRAITS.variable : 0) |
       (isGuardrailKey(key) ? TRAITS.guardrailSign : 0),
     list: interned(list),
@@ -130,7 +140,7 @@ export class KeyIndex {
   readonly marks: number = 0;
   readonly owners: number = 0;
   readonly foreign: number = 0;
-  readonly fields: number = 0;
+  readonly clues: number = 0;
   /** The vocabularies that have a flattened list here. */
   nativeLists = 0;
   /** Each run of neighbouring keys of one list. */
@@ -147,7 +157,7 @@ export class KeyIndex {
       this.marks |= info.marks;
       this.owners |= info.owners;
       this.foreign |= info.foreign;
-      this.fields |= info.fields;
+      this.clues |= info.clues;
       this.traits |= info.traits;
       if (info.list !== "") this.addListed(info, position);
       else {
@@ -177,9 +187,7 @@ export class KeyIndex {
   get hasTokenDetails(): boolean {
     return (this.traits & TRAITS.tokenDetail) !== 0;
   }
-  get hasParameters(): boolean {
-    return (this.traits & TRAITS.parameter) !== 0;
-  }
+
   get hasGuardrailSigns(): boolean {
     return (this.traits & TRAITS.guardrailSign) !== 0;
   }

@@ -3,7 +3,7 @@ import type { Dialect } from "./dialect.js";
 import { type Excerpt, instructionsOf, latestOf } from "./excerpt.js";
 import { guardrailOf } from "./guardrail.js";
 import { fromStructured, parseJson } from "./json.js";
-import { BIT, DIALECTS, FIELD_BIT, KeyIndex } from "./keys.js";
+import { BIT, CLUE_BIT, DIALECTS, KeyIndex } from "./keys.js";
 import { eventNameOf, isContentEvent } from "./readers/events.js";
 import { Source, type Subject } from "./source.js";
 import type { Concept, Concepts, GuardrailVerdict, Message, Step, StepKind, ToolCall } from "./step.js";
@@ -44,8 +44,8 @@ export class Reading implements Step, Subject {
   }
 
   find<C extends Concept>(concept: C): Found<C> | undefined {
-    const needs = FIELD_BIT.get(concept);
-    if (needs && !(this.index.fields & needs)) return undefined;
+    const needs = CLUE_BIT.get(concept);
+    if (needs && !(this.index.clues & needs)) return undefined;
     let found = this.found.get(concept) as Found<C> | null | undefined;
     if (found === undefined) {
       found = this.search(concept) ?? null;

@@ -1,6 +1,6 @@
 import type { Span } from "../otlp/index.js";
 
-import { BIT, FIELD_BIT } from "./keys.js";
+import { BIT, CLUE_BIT } from "./keys.js";
 import { NAMES, type Vocabulary } from "./names.js";
 import { hasContentEvents, type Reading, readingOf } from "./reading.js";
 import { toAmount } from "./source.js";
@@ -21,7 +21,7 @@ export interface TranslateOptions {
 function target(name: Vocabulary, writer: Writer): Target {
   const concepts = (Object.keys(writer) as Concept[]).map((concept) => ({
     concept,
-    needs: FIELD_BIT.get(concept) ?? 0,
+    needs: CLUE_BIT.get(concept) ?? 0,
   }));
   return { name, bit: BIT[name], writer, concepts };
 }
@@ -47,7 +47,7 @@ export function translate(span: Span, to: Vocabulary, options: TranslateOptions 
     return 0;
   const translation = new Translation(span, reading, goal);
   for (const { concept, needs } of goal.concepts)
-    if ((reading.index.fields & needs) === needs) translation.carry(concept);
+    if ((reading.index.clues & needs) === needs) translation.carry(concept);
   // The reading holds all the parsed history, which would otherwise live as long as the batch.
   span.memo = undefined;
   return translation.apply(options.keepSource ?? false);

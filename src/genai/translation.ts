@@ -3,6 +3,7 @@ import { Double, type Span, type SpanEvent, type Value } from "../otlp/index.js"
 import { isRecord } from "./json.js";
 import { BIT, GENERAL_KEYS, type KeyInfo } from "./keys.js";
 import type { Vocabulary } from "./names.js";
+import { movePlainHistory } from "./plain-history.js";
 import { type Found, type Reading, unlessTooDeep } from "./reading.js";
 import type { Source } from "./source.js";
 import type { Activity, Concept, Concepts } from "./step.js";
@@ -13,7 +14,7 @@ export interface Target {
   readonly name: Vocabulary;
   readonly bit: number;
   readonly writer: Writer;
-  /** Each with the bit of `KeyIndex.fields` without which a span lacks it, if there is one. */
+  /** Each with the bit of `KeyIndex.clues` without which a span lacks it, if there is one. */
   readonly concepts: readonly { readonly concept: Concept; readonly needs: number }[];
 }
 
@@ -49,6 +50,7 @@ export class Translation {
 
   carry<C extends Concept>(concept: C): void {
     const { draft } = this;
+    if (concept === "input" && this.carryPlainHistory()) return;
     const copies = this.reading.findAll(concept);
     const settled = copies.length > 0 ? this.settledAmong(copies, concept) : undefined;
     const value = settled ? settled.value : (this.valueOf(concept, copies) as Concepts[C] | undefined);
@@ -67,6 +69,12 @@ export class Translation {
       draft.events.length = eventsBefore;
     }
     if ((placed || (drafted && settled)) && !draft.partial) for (const { source } of spent) this.spend(source, !placed);
+  }
+
+  private carryPlainHistory(): boolean {
+    const moved = movePlainHistory(this.reading, this.draft);
+    for (const position of moved ?? []) this.fates[position] = Fate.Represented;
+    return moved !== undefined;
   }
 
   private valueOf(concept: Concept, copies: readonly Found<Concept>[]): Concepts[Concept] | undefined {
@@ -136,7 +144,7 @@ export class Translation {
   }
 
   private drafted(key: string): Value | undefined {
-    for (const at of this.unlisted) if (this.draft.keys[at] === key) return this.draft.values[at];
+    for (const at of this.unlisted) if (this.draft.keys[at] === key) return this.draft.values[at] as Value;
     return undefined;
   }
 

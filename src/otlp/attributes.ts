@@ -1,3 +1,4 @@
+import { Utf8 } from "./utf8.js";
 import { readPairKey, readPairValue, type Value, type ValueMap, writePair } from "./value.js";
 import { Output, Wire } from "./wire.js";
 
@@ -5,7 +6,7 @@ import { Output, Wire } from "./wire.js";
 const SCAN_LIMIT = 96;
 
 /** Where an entry's value is: the position of its `KeyValue` on the wire, or what it was set to. */
-type Slot = number | { readonly value: Value };
+type Slot = number | Utf8 | { readonly value: Value };
 
 /**
  * The attributes of a span, log record, event, link, scope or resource. Keys are indexed at once;
@@ -64,10 +65,17 @@ export class Attributes {
     return this.read(index, false);
   }
 
+  /** The string at `keys[index]` as its bytes, unless it is another kind of value or was set as a string. */
+  utf8At(index: number): Utf8 | undefined {
+    const slot = this.slots[index];
+    return typeof slot === "number" ? Utf8.ofPair(this.wire.at(slot)) : slot instanceof Utf8 ? slot : undefined;
+  }
+
   /** An upper bound on the UTF-8 length of the string at `keys[index]`, known without decoding it. */
   sizeAt(index: number): number {
     const slot = this.slots[index];
     if (typeof slot === "number") return this.wire.at(slot).uint32();
+    if (slot instanceof Utf8) return slot.byteLength;
     return typeof slot?.value === "string" ? slot.value.length * 3 : 0;
   }
 
@@ -83,10 +91,10 @@ export class Attributes {
   }
 
   /** `set` with no search, for a key known to be absent. */
-  append(key: string, value: Value): void {
+  append(key: string, value: Value | Utf8): void {
     this.positions?.set(key, this.names.length);
     this.names.push(key);
-    this.slots.push({ value });
+    this.slots.push(value instanceof Utf8 ? value : { value });
     this.touch();
   }
 
@@ -128,7 +136,8 @@ export class Attributes {
         out.copy(wire.buf, runStart, runEnd);
         runStart = runEnd = 0;
         if (typeof slot !== "number") {
-          writePair(out, number, this.names[index] as string, slot.value);
+          if (slot instanceof Utf8) slot.writePair(out, number, this.names[index] as string);
+          else writePair(out, number, this.names[index] as string, slot.value);
           return;
         }
         out.uint32((number << 3) | 2);
@@ -143,6 +152,7 @@ export class Attributes {
     const slot = index < 0 ? undefined : this.slots[index];
     if (slot === undefined) return undefined;
     if (typeof slot === "number") return readPairValue(this.wire.at(slot), exact);
+    if (slot instanceof Utf8) return slot.toString();
     if (typeof slot.value !== "object" || slot.value === null) return slot.value;
     // Through the wire form, so that it is a copy and reads as it will after export.
     const out = new Output();

@@ -10,4 +10,5 @@ export { SIGNALS, type Signal } from "./schema.js";
 export { Span, SpanEvent, SpanLink, Status, StatusCode } from "./span.js";
 export type { Patch, Text, TextEditor } from "./text.js";
 export { toJson, toJsonBytes } from "./to-json.js";
+export { JsonText, Utf8 } from "./utf8.js";
 export { Double, isValueMap, type Value, type ValueMap } from "./value.js";

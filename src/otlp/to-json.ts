@@ -77,10 +77,15 @@ const LONGEST_ESCAPE = 6;
 const PIECE_BYTES = 4096;
 
 function writeString(out: Output, wire: Wire): void {
-  const { buf: from, words } = wire;
   const end = wire.limit();
+  writeJsonString(out, wire.buf, wire.words, wire.pos, end);
+  wire.pos = end;
+}
+
+/** Quotes and escapes UTF-8. `words` is a view of `from`. */
+export function writeJsonString(out: Output, from: Buffer, words: DataView, start: number, end: number): void {
   out.byte(QUOTE);
-  for (let at = wire.pos; at < end; ) {
+  for (let at = start; at < end; ) {
     const pieceEnd = Math.min(end, at + PIECE_BYTES);
     out.reserve((pieceEnd - at) * LONGEST_ESCAPE);
     const { buf: to, words: toWords } = out;
@@ -104,7 +109,6 @@ function writeString(out: Output, wire: Wire): void {
     out.pos = written;
   }
   out.byte(QUOTE);
-  wire.pos = end;
 }
 
 /** Sets the top bit of the first byte that is a control character, a quote or a backslash, if any is. */

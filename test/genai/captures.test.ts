@@ -113,11 +113,12 @@ test.each(LIBRARIES)("each call that %s reports is counted once", (library) => {
 });
 
 test("the ends of the input are those of the whole input", () => {
+  const isInstruction = (role) => role === "system" || role === "developer";
   const runs = [...captures.map(({ traces }) => traces.whole), ...LIBRARIES.map(libraryRun)];
   const steps = runs.flatMap(stepsOf).filter((step) => step && isModelCall(step) && step.latestInput);
   expect(steps.length).toBeGreaterThan(100);
   for (const { input, latestInput, instructions } of steps) {
-    const turns = input.filter(({ role }) => role !== "system");
+    const turns = input.filter(({ role }) => !isInstruction(role));
     expect(latestInput).toEqual(
       turns.slice(
         Math.max(
@@ -126,7 +127,7 @@ test("the ends of the input are those of the whole input", () => {
         ),
       ),
     );
-    expect(instructions).toBe(input[0].role === "system" ? textOf(input.slice(0, 1)) : undefined);
+    expect(instructions).toBe(isInstruction(input[0].role) ? textOf(input.slice(0, 1)) : undefined);
   }
 });
 

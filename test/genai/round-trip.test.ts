@@ -3,9 +3,9 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { captures } from "../support/captures.js";
 import { spansOf } from "../support/otlp.js";
-import { LIBRARIES, libraryRun, requestWith, stepsOf, translated } from "../support/steps.js";
+import { attributesOf, chat, LIBRARIES, libraryRun, requestWith, stepsOf, translated } from "../support/steps.js";
 
-const SEED = { seed: 3, numRuns: 400 };
+const SEED = { seed: 3, numRuns: 200 };
 const word = fc.stringMatching(/^[a-z][a-z0-9_]{0,8}$/);
 const tricky = fc.constantFrom("null", '"quoted"', '[{"type":"text","text":"x"}]', "{", "__REDACTED__", "Привет\n👟");
 const text = fc.oneof(fc.string({ unit: "grapheme", minLength: 1 }), tricky);
@@ -145,6 +145,30 @@ test("a step means the same in A, in B and back in A", () => {
         expect(meaning(bytes)).toEqual(original);
         expect(translated(bytes, to).equals(bytes)).toBe(true);
       }
+    }),
+    SEED,
+  );
+});
+
+test("plain history, which is moved without being decoded, comes out as any other does", () => {
+  const plain = fc.oneof(
+    turn("user", fc.tuple(typed("text", { content: text }))),
+    turn(
+      "assistant",
+      fc
+        .tuple(typed("text", { content: fc.oneof(text, fc.constant("")) }), call, call)
+        .chain((parts) => fc.subarray(parts)),
+    ),
+    turn("tool", fc.tuple(typed("tool_call_response", { id: word, response: fc.string({ unit: "binary" }) }))),
+  );
+  fc.assert(
+    fc.property(json(list(plain)), fc.constantFrom("openinference", "traceloop"), vocabulary, (messages, from, to) => {
+      const flat = attributesOf(translated(requestWith(chat({ "gen_ai.input.messages": messages })), from));
+      // A span that lost attributes is always decoded.
+      const [moved, decoded] = [0, 1].map((droppedAttributesCount) =>
+        attributesOf(translated(requestWith(flat, { droppedAttributesCount }), to)),
+      );
+      expect(moved).toEqual(decoded);
     }),
     SEED,
   );

@@ -28,7 +28,6 @@ function toParameter(value: unknown): Parameters[string] | undefined {
 
 /** Parameters that are each an attribute. */
 export function readParameters(source: Source): Parameters | undefined {
-  if (!source.subject.index.hasParameters) return undefined;
   const parameters: Record<string, Parameters[string]> = {};
   for (const [name, names] of PARAMETERS) {
     const value = source.first(names[source.dialect], toParameter);

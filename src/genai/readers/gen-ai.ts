@@ -68,8 +68,7 @@ export const genAi = defineDialect({
         records: source.text("gen_ai.memory.records"),
       };
     },
-    promptVariables: (source) =>
-      source.subject.index.hasVariables ? asText(ifKnown(source.under("gen_ai.prompt.variable."))) : undefined,
+    promptVariables: (source) => asText(ifKnown(source.under("gen_ai.prompt.variable."))),
   },
 });
 

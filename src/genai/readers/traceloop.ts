@@ -71,9 +71,7 @@ export const traceloop = defineDialect({
     },
     documents: readDocuments,
     promptVariables: (source) =>
-      source.subject.index.hasVariables
-        ? (source.field("promptVariables") ?? asText(ifKnown(source.under("traceloop.prompt.template_variables."))))
-        : undefined,
+      source.field("promptVariables") ?? asText(ifKnown(source.under("traceloop.prompt.template_variables."))),
   },
 });
 

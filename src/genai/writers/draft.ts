@@ -1,4 +1,4 @@
-import { Double, type Value, type ValueMap } from "../../otlp/index.js";
+import { Double, type Utf8, type Value, type ValueMap } from "../../otlp/index.js";
 import { unquote } from "../json.js";
 import { type DialectName, type Field, NAMES, PARAMETERS, PLAIN_CONCEPTS, type Vocabulary } from "../names.js";
 import {
@@ -15,7 +15,7 @@ import { totalOf, USAGE_FIELDS } from "../usage.js";
 /** The attributes and events to add to a span. A writer adds those of one concept. */
 export class Draft {
   readonly keys: string[] = [];
-  readonly values: Value[] = [];
+  readonly values: (Value | Utf8)[] = [];
   /** Whether the concept's keys belong to a flattened list. */
   listed = false;
   readonly events: { readonly name: string; readonly attributes: ValueMap }[] = [];
@@ -28,7 +28,7 @@ export class Draft {
   ) {}
 
   /** An unknown value is left out. */
-  set(key: string, value: Value | undefined): void {
+  set(key: string, value: Value | Utf8 | undefined): void {
     if (value === undefined) return;
     this.keys.push(key);
     this.values.push(value);

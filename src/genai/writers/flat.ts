@@ -12,6 +12,34 @@ export interface FlatLayout {
   readonly callArguments: string;
 }
 
+export const LAYOUTS = {
+  openinference: {
+    role: "message.role",
+    name: "message.name",
+    content: "message.content",
+    toolCallId: "message.tool_call_id",
+    callId: "message.tool_calls.#.tool_call.id",
+    callName: "message.tool_calls.#.tool_call.function.name",
+    callArguments: "message.tool_calls.#.tool_call.function.arguments",
+  },
+  traceloop: {
+    role: "role",
+    name: "name",
+    content: "content",
+    toolCallId: "tool_call_id",
+    callId: "tool_calls.#.id",
+    callName: "tool_calls.#.name",
+    callArguments: "tool_calls.#.arguments",
+  },
+} satisfies Record<string, FlatLayout>;
+
+export type FlatKeys = Readonly<Record<keyof FlatLayout, ReturnType<typeof listKey>>>;
+
+export function flatKeys(list: string, layout: FlatLayout): FlatKeys {
+  const entries = Object.entries(layout).map(([field, pattern]) => [field, listKey(`${list}.#.${pattern}`)]);
+  return Object.fromEntries(entries);
+}
+
 export type Content = Exclude<Part, { type: "tool_call" | "tool_result" }>;
 
 const isCall = ({ type }: Part) => type === "tool_call";
@@ -26,8 +54,7 @@ export function flatMessagesWriter(
   writeContent: ContentWriter,
   isPlain: (text: string) => boolean = () => true,
 ) {
-  const entries = Object.entries(layout).map(([field, pattern]) => [field, listKey(`${list}.#.${pattern}`)]);
-  const keys = Object.fromEntries(entries) as Record<keyof FlatLayout, ReturnType<typeof listKey>>;
+  const keys = flatKeys(list, layout);
 
   function writeMessage({ role, name }: Message, parts: readonly Part[], index: number, draft: Draft): void {
     draft.set(keys.role(index), role);

@@ -6,23 +6,14 @@ import { SPAN_KINDS } from "../readers/openinference.js";
 import { HIDDEN, type Message, textOf } from "../step.js";
 import { NEAREST_KIND, normalizeProvider, openInferenceProvider } from "../values.js";
 import { type Draft, defineWriter, listKey, writeToolCall } from "./draft.js";
-import { flatMessagesWriter } from "./flat.js";
+import { flatMessagesWriter, LAYOUTS } from "./flat.js";
 
 const KIND_NAMES = new Map([...SPAN_KINDS].map(([name, { kind }]) => [kind, name]));
 
 function messagesWriter(list: string) {
   const key = (field: string) => listKey(`${list}.#.message.contents.#.message_content.${field}`);
   const [type, text, image, audio] = [key("type"), key("text"), key("image.image.url"), key("audio.audio.url")];
-  const layout = {
-    role: "message.role",
-    name: "message.name",
-    content: "message.content",
-    toolCallId: "message.tool_call_id",
-    callId: "message.tool_calls.#.tool_call.id",
-    callName: "message.tool_calls.#.tool_call.function.name",
-    callArguments: "message.tool_calls.#.tool_call.function.arguments",
-  };
-  return flatMessagesWriter(list, layout, (content, index, draft) =>
+  return flatMessagesWriter(list, LAYOUTS.openinference, (content, index, draft) =>
     content.forEach((part, at) => {
       if (part.type !== "other") {
         draft.set(type(index, at), part.type);

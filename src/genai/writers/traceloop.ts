@@ -5,25 +5,16 @@ import { blocksIn, urlOf } from "../payloads/parts.js";
 import { ENTITY_KINDS, REQUEST_TYPES } from "../readers/traceloop.js";
 import { USUAL_OPERATION } from "../values.js";
 import { defineWriter, listKey, protectQuotes, writeParameters, writeToolCall } from "./draft.js";
-import { type Content, flatMessagesWriter } from "./flat.js";
+import { type Content, flatMessagesWriter, LAYOUTS } from "./flat.js";
 
 const isPlain = (text: string) => text !== "null" && !blocksIn(text);
 
 function messagesWriter(list: string) {
   const key = (field: string) => listKey(`${list}.#.${field}`);
   const [content, reasoning, refusal] = [key("content"), key("reasoning"), key("refusal")];
-  const layout = {
-    role: "role",
-    name: "name",
-    content: "content",
-    toolCallId: "tool_call_id",
-    callId: "tool_calls.#.id",
-    callName: "tool_calls.#.name",
-    callArguments: "tool_calls.#.arguments",
-  };
   return flatMessagesWriter(
     list,
-    layout,
+    LAYOUTS.traceloop,
     (parts, index, draft) => {
       // Reasoning and a refusal stand beside the content, so that the answer stays plain text.
       const rest = [...parts];
