@@ -7,10 +7,11 @@ export interface Redacted {
 
 /** The fields of a slot: the label, the text's length, where it is kept, and its index in `results`. */
 const SLOT_SIZE = 4;
-const BYTES_A_SLOT = 128;
-const SAMPLES = 24;
+const BYTES_A_SLOT = 512;
+const SAMPLES = 16;
 /** From here on, a native comparison repays its call. */
 const NATIVE_LENGTH = 160;
+const RESULT_OVERHEAD = 256;
 const CLEAN = -1;
 
 /**
@@ -66,7 +67,7 @@ export class Memory {
   remember(slot: number, bytes: Buffer, start: number, end: number, label: number, result: Redacted | null): void {
     const { slots, texts } = this;
     // The result lives on the heap, but counts against the same budget.
-    const size = end - start + (result ? 2 * result.bytes.length + BYTES_A_SLOT : 0);
+    const size = end - start + (result ? 2 * result.bytes.length + RESULT_OVERHEAD : 0);
     if (size > texts.length / 8) return;
     if (this.used + size > texts.length) {
       slots.fill(0);

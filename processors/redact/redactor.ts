@@ -4,6 +4,7 @@ import { Audit } from "./audit.js";
 import { redactChunks } from "./chunks.js";
 import type { RedactConfig } from "./config.js";
 import { Engine, type Finder } from "./engine.js";
+import { HistoryCutter, mayBeHistory } from "./history.js";
 import { Memory, type Redacted } from "./memory.js";
 import type { Label } from "./scan/labels.js";
 
@@ -23,18 +24,15 @@ const SCHEMA_URLS = ["resourceSchemaUrl", "scopeSchemaUrl"] as const;
 const REMEMBERED_KEYS = 16_384;
 const MAX_REMEMBERED_KEY = 256;
 const MIN_REMEMBERED = 4;
-const MIN_HISTORY = 256;
 /** An integer of fewer bytes has at most five digits. */
 const MIN_INTEGER_BYTES = 3;
-
-/** The start of a message, or of a tool's definition, in a JSON list of them. */
-const MESSAGE = /\{"(?:role":|content":|parts":|lc":|type": ?"(?:function|message|human|ai|tool)[_"])/g;
 
 /** Redacts every string of a batch. */
 export class Redactor {
   private readonly engine: Engine;
   private readonly memory: Memory;
   private readonly audit: Audit;
+  private readonly cutter = new HistoryCutter();
   private readonly keys = new Map<string, Key>();
   private lastKey = "";
   private lastKnown: Key;
@@ -89,9 +87,7 @@ export class Redactor {
     if (start === end || (field === "bytesValue" && !isUtf8(text.bytes.subarray(start, end)))) return undefined;
 
     const finder = this.finders?.(text.key);
-    const first = text.bytes[start];
-    if (!finder && end - start >= MIN_HISTORY && (first === 91 || first === 123))
-      return this.editHistory(text, key, label);
+    if (!finder && label === this.engine.labels.none && mayBeHistory(text)) return this.editHistory(text, key, label);
     const redacted = finder
       ? this.engine.redact(text.bytes, start, end, label, finder)
       : this.recall(text, start, end, label);
@@ -104,27 +100,22 @@ export class Redactor {
     return redacted ? String(this.patch(key, text.field, 0, 0, redacted).bytes) : undefined;
   }
 
-  /** A history grows by a message at a time, so each message is remembered by itself. */
   private editHistory(text: Text, key: Key, label: Label): Patch[] | undefined {
-    const json = text.bytes.toString("latin1", text.start, text.end);
-    let patches: Patch[] | undefined;
-    MESSAGE.lastIndex = 1;
-    for (let from = 0; from < json.length; ) {
-      const next = MESSAGE.test(json) ? json.lastIndexOf("{", MESSAGE.lastIndex) : json.length;
-      let to = next;
-      while (to > from && isListPunctuation(json.charCodeAt(to - 1))) to--;
-      // Only between the items of a list, where no key and no value can be cut.
-      if (next < json.length && to > from && json[to - 1] !== "}" && json[next - 1] !== "[") continue;
-      const start = text.start + from;
-      const end = text.start + to;
-      const redacted = this.recall(text, start, end, from === 0 ? label : this.engine.labels.none);
-      if (redacted) {
-        patches ??= [];
-        patches.push(this.patch(key, text.field, start, end, redacted));
-      }
-      from = next;
-    }
-    return patches;
+    const { bytes, words, field } = text;
+    const patches: Patch[] = [];
+    this.cutter.cut(text, {
+      known: (start, end) => {
+        const slot = end - start < MIN_REMEMBERED ? -1 : this.memory.slotOf(words, start, end, label.id);
+        const known = slot < 0 ? undefined : this.memory.recall(slot, bytes, words, start, end, label.id);
+        if (known) patches.push(this.patch(key, field, start, end, known));
+        return known !== undefined;
+      },
+      any: (start, end) => {
+        const redacted = this.recall(text, start, end, label);
+        if (redacted) patches.push(this.patch(key, field, start, end, redacted));
+      },
+    });
+    return patches.length > 0 ? patches : undefined;
   }
 
   private recall({ bytes, words }: Text, start: number, end: number, label: Label): Redacted | null {
@@ -162,9 +153,4 @@ export class Redactor {
     if (name.length <= MAX_REMEMBERED_KEY) this.keys.set(name, key);
     return key;
   }
-}
-
-/** A space, a comma or a square bracket. */
-function isListPunctuation(code: number): boolean {
-  return code === 32 || code === 44 || code === 91 || code === 93;
 }

@@ -48,10 +48,19 @@ export class Decoded {
     marks[0] = 0;
     marks[1] = start;
     for (let at = start; at < end; ) {
+      const plain = copyPlain(bytes, at, end, units, length);
+      at += plain;
+      length += plain;
+      if (at === end) break;
       const byte = bytes[at] as number;
-      if (STARTS_ENCODING[byte] === 0) {
-        units[length++] = byte;
-        at++;
+      const following = at + 1 < end ? (bytes[at + 1] as number) : 0;
+      // The commonest by far: an escaped quote, and Cyrillic.
+      const cyrillic = byte >> 1 === 0x68 && following >> 6 === 2;
+      if (cyrillic || (byte === BACKSLASH && following === QUOTE)) {
+        units[length++] = cyrillic ? ((byte & 0x1f) << 6) | (following & 0x3f) : QUOTE;
+        at += 2;
+        marks[marked++] = length;
+        marks[marked++] = at;
         continue;
       }
       let code = this.character(byte, at);
@@ -189,6 +198,17 @@ export class Decoded {
     for (let at = start; at < start + digits; at++) value = (value << 4) | (HEX[this.bytes[at] as number] as number);
     return value;
   }
+}
+
+/** Copies bytes for as long as they stand for themselves, and returns how many did. A loop with no call in it runs much faster. */
+function copyPlain(bytes: Buffer, start: number, end: number, units: Uint16Array, to: number): number {
+  let count = 0;
+  for (; start + count < end; count++) {
+    const byte = bytes[start + count] as number;
+    if (STARTS_ENCODING[byte] !== 0) break;
+    units[to + count] = byte;
+  }
+  return count;
 }
 
 /** How many bytes follow this one in a UTF-8 sequence. */

@@ -1,5 +1,5 @@
 import type { Finding } from "../finding.js";
-import { is, QUOTE } from "./characters.js";
+import { is, QUOTE, runEnd, WORD } from "./characters.js";
 import type { Decoded } from "./decode.js";
 
 const SLOTS = 1024;
@@ -28,7 +28,7 @@ export class Echoes {
   /** If the whole string that starts at `start` is known, adds its findings and returns where it ends. Else -1. */
   recall(decoded: Decoded, start: number, out: Finding[]): number {
     const { text, units } = decoded;
-    if (start + PREFIX > text.length) return -1;
+    if (start + PREFIX > text.length || isShort(units, start)) return -1;
     const hash = hashAt(units, start);
     const known = this.hashes[hash & (SLOTS - 1)] === hash ? this.entries[hash & (SLOTS - 1)] : undefined;
     const end = start + (known?.text.length ?? 0);
@@ -42,6 +42,11 @@ export class Echoes {
     out.push(...findings);
     return end;
   }
+}
+
+/** Most strings are one word, which is quicker to see than to hash. */
+function isShort(units: Uint16Array, start: number): boolean {
+  return units[runEnd(units, start, WORD)] === 34;
 }
 
 function hashAt(units: Uint16Array, start: number): number {

@@ -1,14 +1,14 @@
 /** Keys and their values, in JSON, YAML, code, queries, headers, XML and forms. */
 
 import type { Finding } from "../finding.js";
-import { DIGIT, is, JOINER, LETTER, matchEnd, QUOTE, SPACE } from "./characters.js";
+import { DIGIT, DOT, is, JOINER, LETTER, matchEnd, QUOTE, runEnd, runStart, SPACE } from "./characters.js";
 import type { Decoded } from "./decode.js";
 import type { Label, Labels } from "./labels.js";
 import { type KeyRule, keyedValue } from "./recognizers/keys.js";
 import { CERTAIN } from "./recognizers/types.js";
 
 const MAX_KEY = 48;
-const KEY_CHARACTER = LETTER | DIGIT | JOINER;
+const KEY_CHARACTER = LETTER | DIGIT | JOINER | DOT;
 
 /** A quote that ends a JSON string, which the text around a key may well be. */
 const ENDS_STRING = /"\s{0,64}(?:[,:}\]]|$)/y;
@@ -31,17 +31,20 @@ export function keyBefore(units: Uint16Array, at: number, labels: Labels): Label
   let end = at;
   if (units[at] === 62) {
     // `>` follows a key in `<key>` and in `key => value`, where the `=` has dealt with it.
-    let start = at;
-    while (at - start < MAX_KEY && is(units, start - 1, KEY_CHARACTER)) start--;
+    const start = runStart(units, at, KEY_CHARACTER, Math.max(0, at - MAX_KEY));
     return start > 0 && units[start - 1] === 60 ? labels.ofKeyAt(units, start, at) : undefined;
   }
   while (end > 0 && at - end < 3 && (units[end - 1] === 32 || units[end - 1] === 42 || units[end - 1] === 93)) end--;
   const quoted = is(units, end - 1, QUOTE);
   if (quoted) end--;
-  let start = end;
-  for (let spaces = 0; start > 0 && end - start < MAX_KEY; start--) {
-    if (is(units, start - 1, KEY_CHARACTER) || units[start - 1] === 46) continue;
-    if (units[start - 1] !== 32 || !is(units, start - 2, LETTER) || ++spaces > 2) break;
+  const limit = Math.max(0, end - MAX_KEY);
+  let start = runStart(units, end, KEY_CHARACTER, limit);
+  for (
+    let spaces = 0;
+    spaces < 2 && start > limit && units[start - 1] === 32 && is(units, start - 2, LETTER);
+    spaces++
+  ) {
+    start = runStart(units, start - 1, KEY_CHARACTER, limit);
   }
   return is(units, start, LETTER | JOINER) ? labels.ofKeyAt(units, start, end) : undefined;
 }
@@ -75,10 +78,10 @@ export function findKeyed(decoded: Decoded, rule: KeyRule, separator: number, st
   if (is(units, start, QUOTE)) {
     if (opens(start)) addQuoted(decoded, rule, start, out);
   } else if (units[start] === 91 && quotedKey) {
-    for (let at = skipSpace(units, start + 1); opens(at); ) {
-      at = skipSpace(units, addQuoted(decoded, rule, at, out) + 1);
+    for (let at = runEnd(units, start + 1, SPACE); opens(at); ) {
+      at = runEnd(units, Math.min(text.length, addQuoted(decoded, rule, at, out) + 1), SPACE);
       if (units[at] !== 44) break;
-      at = skipSpace(units, at + 1);
+      at = runEnd(units, at + 1, SPACE);
     }
   } else if (quotedKey) add(text, rule, start, matchEnd(JSON_NUMBER, text, start), false, out);
   else {
@@ -129,10 +132,4 @@ function addQuoted(decoded: Decoded, rule: KeyRule, open: number, out: Finding[]
   }
   add(text, rule, open + 1, end, false, out);
   return end;
-}
-
-function skipSpace(units: Uint16Array, start: number): number {
-  let at = start;
-  while (is(units, at, SPACE)) at++;
-  return at;
 }

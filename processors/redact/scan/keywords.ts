@@ -1,11 +1,11 @@
 /** Finds context words in a short stretch of text, with no string made on the way. */
-import { CLASSES, DIGIT, LETTER } from "./characters.js";
+import { classOf, DIGIT, LETTER } from "./characters.js";
 
 const SPACE = 32;
 const MAX_STRETCH = 256;
 /** Scripts past Cyrillic have letters too, but no case to fold. */
 const isLetter = (unit: number) =>
-  ((CLASSES[unit] as number) & LETTER) !== 0 || (unit >= 0x530 && unit < 0x2000) || (unit >= 0x3040 && unit < 0xd800);
+  (classOf(unit) & LETTER) !== 0 || (unit >= 0x530 && unit < 0x2000) || (unit >= 0x3040 && unit < 0xd800);
 const LOWER = Uint16Array.from({ length: 0x530 }, (_, unit) => String.fromCharCode(unit).toLowerCase().charCodeAt(0));
 
 /** `dateOfBirth`, `DATE_OF_BIRTH` and `Date of birth:` all give `date of birth`. */
@@ -41,7 +41,7 @@ export class Words {
     for (let at = Math.max(start, end - MAX_STRETCH); at < end; ) {
       let unit = source[at] as number;
       if (!isLetter(unit)) {
-        digits = (CLASSES[unit] as number) & DIGIT ? digits + 1 : 0;
+        digits = classOf(unit) & DIGIT ? digits + 1 : 0;
         // A pseudonym ends in `>`, and stands for a number as well.
         afterNumber ||= prose && (digits >= 3 || (unit === 62 && source[at - 13] === 58));
         if (prose && (CLAUSE_ENDS.includes(unit) || (unit === 46 && lastLength > 3))) this.closed = true;

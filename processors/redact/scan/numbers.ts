@@ -1,7 +1,7 @@
 /** Runs of digits with their separators: phones, cards and national numbers. */
 
 import type { Finding } from "../finding.js";
-import { DIGIT, is, JOINER, LATIN, matchEnd } from "./characters.js";
+import { DIGIT, is, JOINER, LATIN, matchEnd, runEnd } from "./characters.js";
 import { type Label, MAX_DIGITS } from "./labels.js";
 import { digitsOf } from "./recognizers/types.js";
 
@@ -111,7 +111,10 @@ export class NumberRun {
     let groups = 0;
     let open = start < first && units[start] === OPEN;
     for (;;) {
-      for (groups++; is(units, at, DIGIT); at++) size++;
+      const groupEnd = runEnd(units, at, DIGIT);
+      size += groupEnd - at;
+      at = groupEnd;
+      groups++;
       if (open && units[at] === CLOSE) {
         open = false;
         if (is(units, ++at, DIGIT)) continue;

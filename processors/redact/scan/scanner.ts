@@ -1,5 +1,18 @@
 import type { Finding } from "../finding.js";
-import { CLASSES, DIGIT, is, JOINER, LATIN, MARK, matchEnd, QUOTE, WORD } from "./characters.js";
+import {
+  classesIn,
+  DIGIT,
+  is,
+  JOINER,
+  LATIN,
+  MARK,
+  matchEnd,
+  nextStop,
+  QUOTE,
+  runEnd,
+  SPACE,
+  WORD,
+} from "./characters.js";
 import { CustomPatterns, type CustomRecognizer } from "./custom.js";
 import { Decoded } from "./decode.js";
 import type { Echoes } from "./echoes.js";
@@ -95,7 +108,8 @@ export class Scanner {
 
   private scanWhole(text: string): void {
     for (let at = 0; at >= 0; ) at = this.try(this.patterns.text, at);
-    for (let at = matchEnd(INSERT, text, 0); at >= 0; at = matchEnd(INSERT, text, Math.max(at, this.tableEnd))) {
+    const insert = text.includes("VALUES") || text.includes(") values") ? matchEnd(INSERT, text, 0) : -1;
+    for (let at = insert; at >= 0; at = matchEnd(INSERT, text, Math.max(at, this.tableEnd))) {
       this.noteTable(insertedTable(text, at, this.labels));
     }
     this.tableEnd = 0;
@@ -103,8 +117,10 @@ export class Scanner {
 
   private walk(): void {
     const { units, text } = this.decoded;
-    for (let at = nextStop(units, 0, text.length); at < text.length; at = nextStop(units, at, text.length)) {
-      at = is(units, at, MARK) ? this.atMark(at) : this.atWord(at);
+    const { length } = text;
+    for (let at = 0; at < length; ) {
+      at = nextStop(units, at, length, TOKEN_LENGTH);
+      if (at < length) at = is(units, at, MARK) ? this.atMark(at) : this.atWord(at);
     }
   }
 
@@ -115,11 +131,11 @@ export class Scanner {
     if (mark === 10) return this.atLineEnd(at);
     if (mark === 64) return Math.max(at + 1, this.try(this.patterns.at, at));
     if (mark === 58 && !is(units, at - 1, QUOTE)) {
-      if (matchEnd(PSEUDONYM, text, at) > 0) {
+      if (units[at + 13] === 62 && matchEnd(PSEUDONYM, text, at) > 0) {
         this.pseudonyms.push(text.lastIndexOf("<", at), at + 14);
         return at + 14;
       }
-      const end = this.try(this.patterns.colon, at);
+      const end = is(units, at + 1, SPACE) ? -1 : this.try(this.patterns.colon, at);
       if (end > 0) return end;
     }
     if (units[at + 1] === mark || (at > 0 && units[at - 1] === mark)) return at + 1;
@@ -148,9 +164,8 @@ export class Scanner {
 
   private atWord(start: number): number {
     const { units, text } = this.decoded;
-    let end = start;
-    let kinds = 0;
-    for (; is(units, end, WORD); end++) kinds |= CLASSES[units[end] as number] as number;
+    const end = runEnd(units, start, WORD);
+    const kinds = classesIn(units, start, end);
 
     if (kinds & LATIN) {
       const found = Math.max(
@@ -159,7 +174,8 @@ export class Scanner {
       );
       if (found > 0) return found;
       if (end - start >= 36 && matchEnd(UUID, text, end - 36) > 0) return end;
-      if (end - start >= TOKEN_LENGTH && kinds & DIGIT && matchEnd(BLOB, text, start) > 0) return BLOB.lastIndex;
+      if (end - start >= TOKEN_LENGTH && kinds & DIGIT && !(kinds & JOINER) && matchEnd(BLOB, text, start) > 0)
+        return BLOB.lastIndex;
     }
     let at = start;
     while (kinds & DIGIT && at < end) at = is(units, at, DIGIT) ? this.atNumber(at) : at + 1;
@@ -254,18 +270,4 @@ export class Scanner {
       covered.fill(1, this.pseudonyms[index], this.pseudonyms[index + 1]);
     return findings.filter(({ start, end }) => !(covered[start] && covered[end - 1]));
   }
-}
-
-/** The next mark, or the start of the next word that has a digit or is long. */
-function nextStop(units: Uint16Array, from: number, end: number): number {
-  const classes = CLASSES;
-  let wordLength = 0;
-  for (let at = from; at < end; at++) {
-    const kind = classes[units[at] as number] as number;
-    if (kind & (DIGIT | MARK)) return kind & MARK ? at : at - wordLength;
-    // Without a branch, since the end of a word cannot be predicted.
-    wordLength = (wordLength + 1) & ((0 - (kind & WORD)) >> 31);
-    if (wordLength === TOKEN_LENGTH) return at + 1 - TOKEN_LENGTH;
-  }
-  return end;
 }
