@@ -37,16 +37,20 @@ export class Decider {
    * those that have their root and a reason to be kept: the next start may be far off.
    */
   async finish(shuttingDown: boolean): Promise<void> {
-    const { config, waiting, judge } = this.state;
+    const { config, context, waiting, judge } = this.state;
     const due = this.reviewChanged();
     if (shuttingDown && !config.drop_pending_traces_on_shutdown) {
-      const everything = config.decide_on_shutdown;
+      const everything = config.decide_on_shutdown || !context.storage.durable;
       for (const trace of waiting.all()) {
         if (everything || (trace.hasRoot && judge.keep(trace, false))) due.set(trace, "shutdown");
       }
     }
     await this.decide(due);
     await this.outbox.flush(() => shuttingDown);
+    const bytes = waiting.bytes + this.outbox.bytes;
+    if (shuttingDown && bytes > 0 && !context.storage.durable) {
+      context.log.error({ bytes }, "Spans that the sampler still holds are lost, since the store is in memory");
+    }
   }
 
   /** Settles the traces that new spans or findings have made certain, and returns those that grew too large. */

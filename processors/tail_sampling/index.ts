@@ -15,11 +15,16 @@ export default defineStatefulProcessor({
   config,
   signals: ["traces", "logs"],
   create(config, context) {
-    let state: SamplerState;
+    let recovered: SamplerState | undefined;
+    // An earlier step in another pipeline may start first, and release what it held.
+    const stateNow = () => {
+      recovered ??= new SamplerState(config, context);
+      return recovered;
+    };
     let stop: Lifecycle["stop"];
     return {
       start() {
-        state = new SamplerState(config, context);
+        const state = stateNow();
         const { waiting, metrics } = state;
         const decider = new Decider(state);
         const stopTicking = context.clock.every(TICK, () => decider.tick());
@@ -35,8 +40,8 @@ export default defineStatefulProcessor({
         };
       },
       stop: (reason) => stop?.(reason),
-      traces: (batch, flow) => new Intake(state, batch, flow).run(),
-      logs: (batch, flow) => new Intake(state, batch, flow).run(),
+      traces: (batch, flow) => new Intake(stateNow(), batch, flow).run(),
+      logs: (batch, flow) => new Intake(stateNow(), batch, flow).run(),
     };
   },
 });

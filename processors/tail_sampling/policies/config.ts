@@ -151,11 +151,11 @@ const blocks = z.strictObject({
     .describe("Shares a rate of spans among its policies."),
 });
 
-const policy = blocks
-  .partial()
-  .extend({
+const policy = z
+  .strictObject({
     name: z.string().default("").describe("Kept traces and metrics carry this name."),
     type: blocks.keyof().describe("The policy's settings stand under a key of this name."),
+    ...blocks.partial().shape,
   })
   .transform((config, context): PolicyConfig => {
     const { type } = config;

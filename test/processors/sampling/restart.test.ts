@@ -39,6 +39,7 @@ test.each(["SIGKILL", "SIGTERM"])("undecided traces and decisions outlive %s", a
 });
 
 test.each([
+  ["every trace when the store is in memory", { type: "memory" }, {}, ["child", "root"]],
   ["every trace with decide_on_shutdown", {}, { decide_on_shutdown: true }, ["child", "root"]],
   ["finished traces that are to be kept, and saves the rest", {}, {}, ["root"]],
   ["nothing with drop_pending_traces_on_shutdown", {}, { drop_pending_traces_on_shutdown: true }, []],
