@@ -7,4 +7,3 @@ export { errorName, type Link, murmur2, WireDecoder, WireEncoder } from "./kafka
 export type { Broker, Node } from "./kafkajs-types.js";
 export * from "./record-batch.js";
 export * from "./requests.js";
-export { setAside } from "./set-aside.js";

@@ -1,5 +1,5 @@
 import { type Context, describeError, type Receipt } from "../../component/index.js";
-import { freeAllocation, setAside } from "../../component/kafka/index.js";
+import { freeAllocation } from "../../component/kafka/index.js";
 import { type Batch, halve } from "../../otlp/index.js";
 import type { Config } from "./config.js";
 import type { Producer } from "./producer.js";
@@ -58,7 +58,7 @@ export class Delivery {
 
   private async reject(part: Batch, error: unknown): Promise<void> {
     const reason = describeError(error);
-    await setAside(this.context.storage, part.signal, part.encode(), reason);
+    await this.context.storage.setAside(part.signal, part.encode(), reason);
     this.rejected += part.count;
     this.context.log.error(
       { items: part.count, reason },

@@ -7,7 +7,6 @@ import {
   type Node,
   type StoredBatch,
   type StoredRecord,
-  setAside,
   splitBatches,
   type TopicPartition,
 } from "../../component/kafka/index.js";
@@ -139,7 +138,7 @@ export class Partition implements TopicPartition {
     const known = error instanceof MalformedError || error instanceof TooLargeError;
     const cause = known ? describeError(error) : "it could not be decoded";
     const reason = `${this.topic} partition ${this.partition} offset ${offset}: ${cause}`;
-    await this.persist(() => setAside(this.context.storage, this.format.signal, Buffer.from(bytes), reason));
+    await this.persist(() => this.context.storage.setAside(this.format.signal, Buffer.from(bytes), reason));
     this.context.log.warn({ reason }, "A record cannot be read, so it is kept as a dead letter");
     this.count(`unmarshal_failed_${ITEM_NAMES[this.format.signal]}`, "Records that became dead letters.", 1);
   }
