@@ -18,6 +18,7 @@ export class Reader {
     sizeCalculation: (findings, passage) => passage.length + 64 * (findings.length + 1),
   });
   private readonly characters;
+  private closed = false;
 
   private constructor(
     private readonly model: Model,
@@ -72,6 +73,7 @@ export class Reader {
   }
 
   close(): void {
+    this.closed = true;
     this.model.stop();
   }
 
@@ -79,7 +81,7 @@ export class Reader {
   private async answer(answers: Map<string, readonly Finding[] | undefined>): Promise<boolean> {
     const open = [...answers.keys()].filter((passage) => !answers.get(passage)).sort((a, b) => a.length - b.length);
     try {
-      while (open.length > 0) {
+      while (open.length > 0 && !this.closed) {
         let size = 0;
         const full = open.findIndex(({ length }) => {
           size += length;
@@ -96,8 +98,9 @@ export class Reader {
           this.count("read", passage.length);
         }
       }
-      return true;
+      return !this.closed;
     } catch (error) {
+      if (this.closed) return false;
       this.count(
         "unread",
         open.reduce((sum, { length }) => sum + length, 0),

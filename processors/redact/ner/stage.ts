@@ -80,28 +80,31 @@ export class NerStage implements StatefulProcessor {
   }
 
   /** Oldest first. After a refusal further on, the rest waits for the next tick. */
-  private work(): Promise<void> {
-    this.working ??= this.drain()
-      .catch((error) => this.context.log.warn({ reason: describeError(error) }, "a redacted batch waits to be sent on"))
-      .finally(() => {
-        this.working = undefined;
-      });
+  private work(): Promise<void> | undefined {
+    if (this.waiting.size > 0 && this.reader) this.working ??= this.drain();
     return this.working;
   }
 
   private async drain(): Promise<void> {
-    for (const entry of this.waiting) {
-      const batch = this.shelf.read(entry) as Held | undefined;
-      const finder = await this.reader?.read((finder) => batch && this.scout.redact(batch.fork(), forProse(finder)));
-      // A model that was closed under a call did not fail: the batch stays for the next start.
-      if (!finder || !this.reader) return;
-      await this.context.storage.transact(async (transaction) => {
-        const flow = { pipeline: entry.note as string, transaction };
-        if (batch) await this.context.resume(this.redactor.redact(batch, forProse(finder)) as Held, flow);
-        this.shelf.remove(transaction, entry);
-      });
-      this.waiting.delete(entry);
+    try {
+      for (const entry of this.waiting) if (!(await this.release(entry))) break;
+    } catch (error) {
+      this.context.log.warn({ reason: describeError(error) }, "a redacted batch waits to be sent on");
     }
+    this.working = undefined;
+  }
+
+  /** False if the stage stopped meanwhile. The model did not fail then, and the batch stays for the next start. */
+  private async release(entry: Entry): Promise<boolean> {
+    const batch = this.shelf.read(entry) as Held | undefined;
+    const finder = await this.reader?.read((finder) => batch && this.scout.redact(batch.fork(), forProse(finder)));
+    if (!finder || !this.reader) return false;
+    await this.context.storage.transact(async (transaction) => {
+      const flow = { pipeline: entry.note as string, transaction };
+      if (batch) await this.context.resume(this.redactor.redact(batch, forProse(finder)) as Held, flow);
+      this.shelf.remove(transaction, entry);
+    });
+    return this.waiting.delete(entry);
   }
 }
 

@@ -1,5 +1,7 @@
 import { defineProcessor, z } from "agentcol";
 import { expect, test } from "vitest";
+import { otlpReceiver, startBinary } from "../../support/binary.js";
+import { httpBackend, post } from "../../support/network.js";
 import { logsRequest, tracesRequest } from "../../support/otlp.js";
 import { shapeOf, startRedact } from "./support.js";
 import { folderWith, POISON, toyModelFiles } from "./toy-model.js";
@@ -99,4 +101,19 @@ test("a batch that cannot go on waits in the store, through a restart", async ()
   const second = await start((batch) => batch);
   await second.wait(1000, 1);
   expect((await second.spans()).map(({ attributes }) => shapeOf(attributes.text))).toEqual(["hello <PERSON>"]);
+});
+
+test("the binary runs the model, and stops cleanly", async () => {
+  const [receiver, backend] = [await otlpReceiver(), await httpBackend()];
+  const run = await startBinary({
+    receivers: { otlp: receiver.config },
+    processors: { redact: { ner: { model: folderWith(toyModelFiles()) } } },
+    exporters: { otlp_http: { endpoint: backend.url } },
+    service: { pipelines: { traces: { receivers: ["otlp"], processors: ["redact"], exporters: ["otlp_http"] } } },
+  });
+  await post(receiver.url, "traces", tracesRequest([{ attributes: { text: "hello Harriet" } }]));
+  await expect
+    .poll(() => backend.spans().map(({ attributes }) => shapeOf(attributes.text)))
+    .toEqual(["hello <PERSON>"]);
+  expect(await run.stop()).toBe(0);
 });
