@@ -1,174 +1,193 @@
-import { hash } from "node:crypto";
-import type { Signature } from "agentcol";
-import {
-  type Alert,
-  alertToLogs,
-  type FindingSource,
-  type Flow,
-  type Shelf,
-  SIGNATURES_ATTRIBUTE,
-  type StatefulContext,
-  stepOf,
-  type Traces,
-  type Transaction,
-} from "agentcol";
-import { LRUCache } from "lru-cache";
-import { type Suspicion, Trace } from "./trace.js";
+import type { FindingSource, Flow, Logs, Span, StatefulContext, Traces, Verdict, VerdictSubject } from "agentcol";
+import { Alerts } from "./alerts.js";
+import { Baselines } from "./baselines.js";
+import { Budgets, type Overrun } from "./budgets.js";
+import { type DetectConfig, rulesFor } from "./config.js";
+import { Docket } from "./docket.js";
+import type { Activity } from "./reading/activity.js";
+import { type Arrival, recordsByTrace, spansByTrace } from "./reading/arrivals.js";
+import type { Policy, Rule } from "./rule.js";
+import { budgetExceeded } from "./signatures/budget-exceeded.js";
+import { LiveTraces } from "./state/live-traces.js";
+import { Trace } from "./state/trace.js";
+import { Verdicts } from "./verdicts.js";
 
-export interface DetectorOptions {
-  readonly notify: readonly string[];
-  readonly settle: number;
-  readonly silence: number;
-}
+/** While a trace is under suspicion it keeps up to this many actions, so that late spans can clear it. */
+const MAX_SUSPECT_ACTIONS = 2048;
 
-const MAX_TRACES = 100_000;
-
-/**
- * Folds each span into its trace as it arrives. Spans pass straight on, except those of a trace
- * under suspicion: they wait on a shelf until the judgement stands, so that it can mark them.
- */
+/** Folds each step into its trace as it arrives, and has the rules judge the trace after each request. */
 export class Detector implements FindingSource {
-  private readonly traces = new LRUCache<string, Trace>({ max: MAX_TRACES });
-  private readonly waiting = new Map<string, Trace>();
-  private readonly shelf: Shelf;
+  readonly alerts: Alerts;
+  private readonly traces: LiveTraces;
+  private readonly rules: readonly Rule[];
+  private readonly docket: Docket;
+  private readonly verdicts: Verdicts;
+  private readonly baselines: Baselines;
+  private readonly budgets: Budgets | undefined;
+  private readonly overspending: Policy;
+  private readonly evictions;
 
   constructor(
-    private readonly signatures: readonly Signature[],
-    private readonly options: DetectorOptions,
+    private readonly config: DetectConfig,
     private readonly context: StatefulContext,
   ) {
-    this.shelf = context.storage.shelf("held");
-  }
-
-  signaturesOf(traceId: string): readonly string[] {
-    return [...(this.traces.peek(traceId)?.raised.keys() ?? [])];
-  }
-
-  isJudging(traceId: string): boolean {
-    return this.waiting.has(traceId);
-  }
-
-  /** Judges again what an earlier run was holding. */
-  async recover(): Promise<void> {
-    await this.context.storage.transact(async (transaction) => {
-      for (const entry of this.shelf.entries()) {
-        const flow = { pipeline: String(entry.note), transaction };
-        const batch = this.shelf.read(entry);
-        this.shelf.remove(transaction, entry);
-        if (batch?.signal === "traces") await this.context.resume(this.process(batch, flow), flow);
-      }
-    });
-  }
-
-  process(batch: Traces, { pipeline, transaction }: Flow): Traces {
-    const now = this.context.clock.now();
-    const heldBack = new Set<string>();
-    for (const [id, spans] of batch.groupBy((span) => span.traceId)) {
-      let trace = this.waiting.get(id) ?? this.traces.get(id);
-      for (const span of spans) {
-        const step = stepOf(span);
-        if (step) {
-          trace ??= this.follow(id, span.resource.serviceName);
-          trace.observe(span, step, this.signatures, now);
-        }
-      }
-      if (!trace) continue;
-      trace.lastSeen = now;
-      trace.hasRoot ||= spans.items.some((span) => span.isRoot);
-      this.raiseDue(trace, transaction);
-      if (trace.suspicions.size === 0) mark(trace, spans);
-      else {
-        this.hold(trace, spans, { pipeline, transaction });
-        heldBack.add(id);
-      }
-    }
-    return heldBack.size > 0 ? batch.filter((span) => !heldBack.has(span.traceId)) : batch;
-  }
-
-  /** Raises what has waited long enough, and lets go of the spans that waited for it. */
-  async tick(): Promise<void> {
-    await Promise.allSettled(
-      [...this.waiting.values()].map((trace) =>
-        this.context.storage.transact((transaction) => this.settle(trace, transaction)),
-      ),
+    const { budget_exceeded, runaway } = config.signatures;
+    this.traces = new LiveTraces(config);
+    this.verdicts = new Verdicts(context);
+    this.alerts = new Alerts(config, this.verdicts, context);
+    this.docket = new Docket(config, this.alerts, context);
+    this.baselines = new Baselines(runaway.min_runs, context);
+    this.rules = rulesFor(config, this.baselines, context);
+    const hasBudgets = budget_exceeded.enabled && Object.values(config.budgets).some(Boolean);
+    this.budgets = hasBudgets ? new Budgets(config, this.verdicts, context) : undefined;
+    this.overspending = budgetExceeded(budget_exceeded);
+    this.evictions = context.meter.counter(
+      "agentcol_detect_evicted_traces_total",
+      "Unfinished traces that were forgotten to stay within `max_traces`.",
     );
   }
 
-  private async settle(trace: Trace, transaction: Transaction): Promise<void> {
-    this.raiseDue(trace, transaction);
-    if (trace.suspicions.size > 0) return;
-    const released = new Set(trace.held);
-    for (const entry of released) {
-      const batch = this.shelf.read(entry);
-      this.shelf.remove(transaction, entry);
-      if (batch?.signal !== "traces") continue;
-      mark(trace, batch);
-      await this.context.resume(batch, { pipeline: String(entry.note), transaction });
-    }
-    transaction.onCommit(() => {
-      trace.held = trace.held.filter((entry) => !released.has(entry));
-      if (trace.held.length === 0 && trace.suspicions.size === 0) this.waiting.delete(trace.id);
-    });
+  get liveTraces(): number {
+    return this.traces.size;
   }
 
-  private follow(id: string, service: string): Trace {
-    const trace = new Trace(id, service);
-    this.traces.set(id, trace);
+  signaturesOf(traceId: string): readonly string[] {
+    return this.alerts.signaturesOf(traceId);
+  }
+
+  isJudging(traceId: string): boolean {
+    return this.docket.has(traceId);
+  }
+
+  verdictOn(subject: VerdictSubject): Promise<Verdict> {
+    return this.verdicts.sternestOf([
+      ...this.alerts.verdictKeys(subject),
+      ...(this.budgets?.verdictKeys(subject) ?? []),
+    ]);
+  }
+
+  async restore(): Promise<void> {
+    await Promise.all([this.budgets?.restore(), this.baselines.restore()]);
+  }
+
+  async takeSpans(batch: Traces, flow: Flow): Promise<Traces> {
+    const held = await this.take(spansByTrace(batch), batch, flow);
+    return held.size > 0 ? batch.filter((span) => !held.has(span)) : batch;
+  }
+
+  async takeRecords(batch: Logs, flow: Flow): Promise<Logs> {
+    await this.take(recordsByTrace(batch), undefined, flow);
+    return batch;
+  }
+
+  async tick(): Promise<void> {
+    const finished = this.traces.age(this.context.clock.now());
+    const learning = this.config.signatures.runaway.enabled ? this.baselines.learn(finished) : undefined;
+    await Promise.allSettled([this.docket.review(), learning]);
+  }
+
+  /** Deletes stored rows that have lapsed. If the store cannot be written, the next sweep does it. */
+  async sweep(): Promise<void> {
+    const tables = [
+      this.alerts.marks,
+      this.alerts.wide,
+      this.verdicts.table,
+      this.baselines.table,
+      this.budgets?.table,
+    ];
+    await Promise.allSettled(
+      tables.map((table) => this.context.storage.transact((transaction) => table?.sweep(transaction))),
+    );
+  }
+
+  async close(): Promise<void> {
+    await Promise.allSettled([this.docket.review(true), this.baselines.save()]);
+  }
+
+  /** Returns the spans that are held back. */
+  private async take(arrivals: Map<string, Arrival>, batch: Traces | undefined, flow: Flow): Promise<Set<Span>> {
+    const touched: [Trace, Arrival][] = [];
+    for (const [id, arrival] of arrivals) {
+      const trace = this.fold(id, arrival);
+      if (trace) touched.push([trace, arrival]);
+      else this.alerts.mark(arrival.spans, id);
+    }
+    const { budgets } = this;
+    const overruns =
+      budgets &&
+      batch &&
+      (await Promise.all(
+        touched.map(([trace, { activities }]) => budgets.charge(trace, activities, flow.transaction)),
+      ));
+
+    const held = new Set<Span>();
+    touched.forEach(([trace, arrival], index) => {
+      for (const rule of this.rules.keys()) this.judge(rule, trace, arrival, flow);
+      for (const overrun of overruns?.[index] ?? []) this.raiseOverrun(overrun, trace, arrival, flow);
+      this.alerts.mark(arrival.spans, trace.id);
+      for (const span of this.docket.file(trace, arrival.spans, batch, flow)) held.add(span);
+      if (this.docket.has(trace.id) && trace.timeline.size <= MAX_SUSPECT_ACTIONS) return;
+      this.docket.finalize(trace.id);
+      this.traces.trim(trace);
+    });
+    this.evictions.inc(this.traces.evict());
+    return held;
+  }
+
+  private fold(id: string, { activities, root }: Arrival): Trace | undefined {
+    const first = activities[0]?.item ?? (this.docket.has(id) ? root : undefined);
+    const trace = this.traces.get(id) ?? (first && this.follow(id, first.resource.serviceName));
+    if (!trace) return void this.traces.noteEarlyRoot(id);
+    this.traces.update(trace, this.context.clock.now(), () => {
+      trace.hasRoot ||= root !== undefined;
+      if (root) trace.cover(Number(root.startTime) / 1e6, Number(root.endTime) / 1e6);
+      // Tool spans first: the messages that report the same calls then need no digest.
+      const tools = new Set(activities.filter((activity) => activity.step.kind === "tool" && trace.add(activity)));
+      const { rules } = this;
+      const { states } = trace;
+      for (const activity of activities) {
+        if (!(activity.step.kind === "tool" ? tools.has(activity) : trace.add(activity))) continue;
+        for (let index = 0; index < rules.length; index++)
+          states[index] = rules[index]?.observe?.(activity, states[index], trace);
+      }
+    });
     return trace;
   }
 
-  private hold(trace: Trace, spans: Traces, { pipeline, transaction }: Flow): void {
-    const entry = this.shelf.add(transaction, spans, pipeline);
-    this.waiting.set(trace.id, trace);
-    transaction.onCommit(() => {
-      trace.held.push(entry);
-      this.waiting.set(trace.id, trace);
-    });
+  private follow(id: string, service: string): Trace {
+    const trace = new Trace(id, service, this.rules.length);
+    this.budgets?.resume(trace);
+    return trace;
   }
 
-  private raiseDue(trace: Trace, transaction: Transaction): void {
-    const now = this.context.clock.now();
-    const { settle, silence } = this.options;
-    for (const [name, suspicion] of trace.suspicions) {
-      const { waitsFor } = suspicion.signature;
-      const ended = now - trace.lastSeen >= (trace.hasRoot ? settle : silence);
-      if (waitsFor === "end" ? !ended : waitsFor === "settling" && now - suspicion.since < settle) continue;
-      trace.suspicions.delete(name);
-      trace.raised.set(name, suspicion);
-      const alert = toAlert(trace, suspicion, now);
-      this.context.notify(this.options.notify, alertToLogs(alert), transaction);
-      transaction.onCommit(() => {
-        this.context.log.warn({ signature: name, trace_id: trace.id }, "A failure signature was found");
-        this.context.events.emit("alert", alert);
-      });
-      transaction.onAbort(() => {
-        trace.raised.delete(name);
-        trace.suspicions.set(name, suspicion);
-      });
+  private judge(index: number, trace: Trace, arrival: Arrival, { transaction }: Flow): void {
+    const { alerts, docket } = this;
+    const rule = this.rules[index] as Rule;
+    const before = docket.suspicionOf(trace.id, rule.name);
+    if (before?.final && (rule.waitsFor !== "end" || trace.timeline.size === 0)) return;
+    const judgement = rule.judge(trace.states[index], trace);
+    if (!judgement || alerts.wasRaised(trace.id, rule.name, judgement.variant)) {
+      if (before) docket.clear(trace.id, rule.name);
+      return;
     }
+    // Evidence that now ends later is other evidence, which has not had its time to settle.
+    const continues = before !== undefined && judgement.at <= before.at;
+    const spanId = continues ? before.charge.alert.span_id : culprit(judgement.at, arrival);
+    const charge = alerts.charge(trace, rule, judgement, spanId);
+    const since = continues ? before.since : this.context.clock.now();
+    if (rule.waitsFor === "nothing") alerts.raise(charge, transaction);
+    else docket.suspect(trace.id, { charge, waitsFor: rule.waitsFor, at: judgement.at, since });
+  }
+
+  private raiseOverrun(overrun: Overrun, trace: Trace, arrival: Arrival, { transaction }: Flow): void {
+    const spanId = culprit(overrun.at, arrival);
+    this.alerts.raise(this.alerts.charge(trace, this.overspending, overrun, spanId, overrun.scope), transaction);
   }
 }
 
-function mark(trace: Trace, spans: Traces): void {
-  if (trace.raised.size === 0) return;
-  for (const span of spans) {
-    const names = [...trace.raised]
-      .filter(([, { spanId }]) => span.isRoot || spanId === span.spanId)
-      .map(([name]) => name);
-    if (names.length > 0) span.attributes.set(SIGNATURES_ATTRIBUTE, names);
-  }
-}
-
-function toAlert(trace: Trace, { signature, finding, spanId }: Suspicion, now: number): Alert {
-  return {
-    id: hash("sha256", `${trace.id}:${signature.name}`).slice(0, 32),
-    signature: signature.name,
-    severity: signature.severity,
-    time: new Date(now).toISOString(),
-    trace_id: trace.id,
-    span_id: spanId,
-    service: trace.service,
-    session_id: trace.session ?? null,
-    ...finding,
-  };
+/** The span that completed the evidence. If the one that started `at` has passed, it is the nearest in this request. */
+function culprit(at: number, { activities, root }: Arrival): string {
+  const starting = (activity: Activity) => activity.start >= at && !(activity.span?.isRoot && activities.length > 1);
+  const tied = activities.filter((activity) => activity.start === at && starting(activity));
+  return (tied.at(-1) ?? activities.find(starting) ?? activities.at(-1) ?? root)?.spanId ?? "";
 }

@@ -1,34 +1,44 @@
-import { defineStatefulProcessor, duration, referencesTo, z } from "agentcol";
+import { defineStatefulProcessor, referencesTo } from "agentcol";
+import { detectConfig } from "./config.js";
 import { Detector } from "./detector.js";
-import { guardrailBlock } from "./signatures/guardrail-block.js";
-import { ragStarvation } from "./signatures/rag-starvation.js";
-import { toolLoop } from "./signatures/tool-loop.js";
 
 const TICK = 100;
+const SWEEP_INTERVAL = 3_600_000;
 
 export default defineStatefulProcessor({
   type: "detect",
-  config: z.strictObject({
-    notify: z.array(z.string()).default([]).describe("The exporters that get alerts."),
-    settle: duration.prefault("1s").describe("How long rules about sequence wait for spans that arrive out of order."),
-    silence: duration.prefault("30s").describe("How long rules about absence wait when no root span comes."),
-  }),
+  config: detectConfig,
   signals: ["traces", "logs"],
   references: ({ notify }) => referencesTo("exporters", notify, "notify"),
   create(config, context) {
-    const detector = new Detector([toolLoop, ragStarvation, guardrailBlock], config, context);
-    let stopTicking: (() => Promise<void>) | undefined;
+    const { clock, events, findings, meter, id } = context;
+    const detector = new Detector(config, context);
+    const warnOfQueue = (exporter: string, fraction: number) => void detector.alerts.warnOfQueue(exporter, fraction);
+    let cleanups: (() => unknown)[] = [];
     return {
       async start() {
-        context.findings.sources.add(detector);
-        await detector.recover();
-        stopTicking = context.clock.every(TICK, () => detector.tick());
+        await detector.restore();
+        findings.sources.add(detector);
+        events.on("queueFilling", warnOfQueue);
+        cleanups = [
+          clock.every(TICK, () => detector.tick()),
+          clock.every(SWEEP_INTERVAL, () => detector.sweep()),
+          meter.gauge(
+            "agentcol_detect_live_traces",
+            "Traces being followed.",
+            { processor: id },
+            () => detector.liveTraces,
+          ),
+          () => detector.close(),
+        ];
       },
       async stop() {
-        await stopTicking?.();
-        context.findings.sources.delete(detector);
+        events.off("queueFilling", warnOfQueue);
+        for (const cleanup of cleanups) await cleanup();
+        findings.sources.delete(detector);
       },
-      traces: (batch, flow) => detector.process(batch, flow),
+      traces: (batch, flow) => detector.takeSpans(batch, flow),
+      logs: (batch, flow) => detector.takeRecords(batch, flow),
     };
   },
 });

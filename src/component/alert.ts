@@ -17,6 +17,12 @@ export interface Alert {
   readonly session_id: string | null;
   readonly summary: string;
   readonly evidence: ValueMap;
+  /** What to check first. */
+  readonly advice?: string;
+  /** A link to the trace, if `detect` has a `trace_url`. */
+  readonly url?: string;
+  /** How many alerts this one stands for, once a storm has been grouped. */
+  readonly count?: number;
 }
 
 const EVENT_NAME = "agentcol.alert";
@@ -37,7 +43,7 @@ export function alertToLogs(alert: Alert): Logs {
   for (const item of logs) {
     item.resource.attributes.set("service.name", alert.service);
     item.attributes.set("agentcol.signature", alert.signature);
-    item.body = { ...alert };
+    item.body = Object.fromEntries(Object.entries(alert).filter(([, value]) => value !== undefined));
   }
   return logs;
 }

@@ -1,6 +1,7 @@
 import type { Step } from "../genai/index.js";
 import type { Span, ValueMap } from "../otlp/index.js";
 import type { Severity } from "./alert.js";
+import type { Verdict } from "./findings.js";
 
 export interface Finding {
   readonly summary: string;
@@ -14,12 +15,26 @@ export interface Signature<Fact = unknown> {
   readonly severity: Severity;
   /** When its judgement stands: at once, once the trace has settled, or at the root or a long silence. */
   readonly waitsFor: "nothing" | "settling" | "end";
-  /** Digests and flags, never text. */
+  /** What the reader of the alert should check first. */
+  readonly advice?: string;
+  /** What the circuit breaker tells the agent once it is raised; `continue` if left out. */
+  readonly verdict?: Verdict["verdict"];
+  /** Sees each GenAI span once, even if it is resent. Return digests and flags, never text. */
   observe(step: Step, span: Span): Fact | undefined;
-  /** The trace's newest facts, in the order that their steps started. */
+  /** The trace's newest 64 facts, in the order that their steps started. */
   judge(facts: readonly Fact[]): Finding | undefined;
 }
 
+/**
+ * @example
+ * export default defineSignature({
+ *   name: "cut_short",
+ *   severity: "warning",
+ *   waitsFor: "nothing",
+ *   observe: (step) => step.finishReasons?.includes("length") || undefined,
+ *   judge: ({ length }) => (length < 3 ? undefined : { summary: "Answers keep being cut.", evidence: { length } }),
+ * });
+ */
 export function defineSignature<Fact>(signature: Signature<Fact>) {
   return { kind: "signature" as const, ...signature };
 }

@@ -1,35 +1,139 @@
-import { hash } from "node:crypto";
-import type { Signature } from "agentcol";
+import { duration, z } from "agentcol";
+import { UNKNOWN } from "../reading/digest.js";
+import { toolLabel } from "../reading/secrets.js";
+import { Trait } from "../reading/traits.js";
+import { atLeast, type Judgement, type Rule, ruleOptions } from "../rule.js";
+import { type Action, Call } from "../state/timeline.js";
 
-const STREAK = 3;
-
-/** No progress: several calls in a row each repeat an earlier call and its result, the last for the third time. */
-export const toolLoop: Signature<{ name: string; digest: string }> = {
-  name: "tool_loop",
-  severity: "error",
-  waitsFor: "settling",
-  observe({ tool }, span) {
-    if (tool?.name === undefined) return undefined;
-    const known = tool.arguments !== undefined && tool.result !== undefined;
-    return {
-      name: tool.name,
-      digest: known ? hash("sha1", `${tool.name}\0${tool.arguments}\0${tool.result}`, "base64") : span.spanId,
-    };
+export const toolLoopOptions = ruleOptions(
+  { severity: "error", verdict: "stop" },
+  "Tool calls that make no progress.",
+  {
+    repeats: atLeast(2, 3).describe("Calls in a row that each repeat an earlier one, the last for this many times."),
+    same_error: atLeast(2, 5).describe("Times that a tool gives one error, within twice as many calls."),
+    same_call: atLeast(2, 8).describe("Times that one call and result recur, within 2.5 times as many calls."),
+    reworded: atLeast(2, 5).describe("Differently worded calls in a row that get the same result."),
+    poll_interval: duration.prefault("5s").describe("A repeat after this much idle time is polling, not a loop."),
+    ignore_tools: z.array(z.string()).default([]).describe("Tools that may repeat freely."),
   },
-  judge(calls) {
-    const occurrences = new Map<string, number>();
-    let streak = 0;
-    for (const { name, digest } of calls) {
-      const count = (occurrences.get(digest) ?? 0) + 1;
-      occurrences.set(digest, count);
-      streak = count > 1 ? streak + 1 : 0;
-      if (streak >= STREAK && count >= STREAK) {
-        return {
-          summary: `The agent called ${name} ${count} times with the same arguments and result.`,
-          evidence: { tool: name, repeats: count },
-        };
-      }
+);
+type Options = z.output<typeof toolLoopOptions>;
+
+/** A reply that says "not yet" makes a much shorter pause count as pacing. */
+const PENDING_PAUSE_SHARE = 0.2;
+
+export function toolLoop(options: Options): Rule<never> {
+  return {
+    ...options,
+    name: "tool_loop",
+    waitsFor: "settling",
+    advice: "Read the repeated result: the agent cannot act on it. Check the tool, and cap the agent's retries.",
+    judge: (_, { timeline }) => (timeline.size > 1 ? findLoop(timeline.actions, options) : undefined),
+  };
+}
+
+function findLoop(actions: readonly Action[], options: Options): Judgement | undefined {
+  let turn = new Turn(options);
+  // Where model calls are not traced, the time that they take looks idle.
+  const pause = options.poll_interval * (actions.some((action) => !(action instanceof Call)) ? 1 : 2);
+  let previous: Action | undefined;
+  let busyUntil = Number.POSITIVE_INFINITY;
+  for (const action of actions) {
+    turn.notePause((action.start - busyUntil) / pause);
+    busyUntil = previous ? Math.max(busyUntil, action.end) : action.end;
+    if (!(action instanceof Call)) {
+      // Some agents hand a tool's result to the model as a user's message, which opens no turn.
+      if (action.is(Trait.PROMPTED) && !(previous instanceof Call)) turn = new Turn(options);
+    } else if (action.is(Trait.WAITS) && !action.is(Trait.FAILED)) turn.notePause(1);
+    else if (!options.ignore_tools.includes(action.tool) && !wraps(previous, action) && !wraps(action, previous)) {
+      const loop = turn.add(action);
+      if (loop) return loop;
     }
+    previous = action;
+  }
+  return undefined;
+}
+
+/** Two libraries may each make a span for one call. */
+const wraps = (outer: Action | undefined, inner: Action | undefined) =>
+  outer instanceof Call && inner instanceof Call && inner.parent === outer.key;
+
+const sameResult = (a: Call, b: Call) => a.result === b.result && a.tool === b.tool && a.result !== UNKNOWN;
+const sameCall = (a: Call, b: Call) => sameResult(a, b) && a.arguments === b.arguments && a.arguments !== UNKNOWN;
+
+/** The calls since the user last spoke. */
+class Turn {
+  private readonly calls: Call[] = [];
+  /** Calls in a row that repeated an earlier one. */
+  private streak = 0;
+  /** Positions in `calls`: just after the newest change that had not been made before, and after pauses. */
+  private changedAt = 0;
+  private pausedAt = 0;
+  private hesitatedAt = 0;
+
+  constructor(private readonly options: Options) {}
+
+  /** @param length As a share of the polling interval. */
+  notePause(length: number): void {
+    if (length >= 1) this.pausedAt = this.calls.length;
+    if (length >= PENDING_PAUSE_SHARE) this.hesitatedAt = this.calls.length;
+  }
+
+  add(call: Call): Judgement | undefined {
+    const { calls, options } = this;
+    let times = 1;
+    let lastAt = -1;
+    let resultIsOld = false;
+    for (let at = Math.max(0, calls.length - 128); at < calls.length; at++) {
+      const other = calls[at] as Call;
+      if (!sameResult(other, call)) continue;
+      resultIsOld = true;
+      if (!sameCall(other, call)) continue;
+      times++;
+      lastAt = at;
+    }
+    const pausedAt = call.is(Trait.PENDING) ? this.hesitatedAt : this.pausedAt;
+    if (lastAt >= 0 && lastAt < pausedAt && !call.is(Trait.FAILED)) return undefined;
+
+    calls.push(call);
+    this.streak = times > 1 ? this.streak + 1 : 0;
+    if (times === 1 && call.is(Trait.CHANGES) && !call.is(Trait.FAILED)) this.changedAt = calls.length;
+    if (!resultIsOld) return undefined;
+
+    if (this.streak >= options.repeats && times >= options.repeats) {
+      const period = calls.length - 1 - lastAt;
+      return period > 1
+        ? loop(call, "cycle", times, "in a cycle of calls that bring nothing new")
+        : loop(call, "repeat", times, "with the same arguments and result");
+    }
+    const errors = call.is(Trait.FAILED) ? this.count(call, sameResult, options.same_error * 2) : 0;
+    if (errors >= options.same_error) return loop(call, "same_error", errors, "and got the same error");
+    const recurrences = times > 1 ? this.count(call, sameCall, options.same_call * 2.5) : 0;
+    if (recurrences >= options.same_call)
+      return loop(call, "repeat", recurrences, "with the same arguments and result");
+    const rewordings = mayBeReworded(call) ? this.count(call, sameKnownResult, options.reworded) : 0;
+    if (rewordings >= options.reworded)
+      return loop(call, "reworded", rewordings, "with different arguments and the same result");
     return undefined;
-  },
-};
+  }
+
+  /** The calls like this one among the last `window`. A fresh change makes a check worth running again. */
+  private count(call: Call, alike: (a: Call, b: Call) => boolean, window: number): number {
+    const from = Math.max(this.changedAt, this.calls.length - Math.floor(window));
+    return this.calls.slice(from).filter((other) => alike(other, call)).length;
+  }
+}
+
+const sameKnownResult = (a: Call, b: Call) => sameResult(a, b) && a.isKnown;
+
+/** One acknowledgement for many items is a batch. One search result for many queries is a dead end. */
+const mayBeReworded = (call: Call) => call.is(Trait.SEARCHES) && !call.is(Trait.PENDING);
+
+function loop(call: Call, pattern: string, repeats: number, how: string): Judgement {
+  const tool = toolLabel(call.tool);
+  return {
+    at: call.start,
+    summary: `The agent called ${tool} ${repeats} times ${how}.`,
+    evidence: { tool, repeats, pattern },
+  };
+}
