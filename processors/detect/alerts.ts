@@ -63,9 +63,9 @@ export class Alerts {
   }
 
   wasRaised(traceId: string, signature: string, variant?: string): boolean {
-    const marks = this.recent.peek(traceId)?.filter(([, name]) => name === signature);
+    const marks = this.recent.peek(traceId)?.filter(([, name]) => name === signature) ?? [];
     return (
-      marks !== undefined && marks.some(([id]) => variant === undefined || id === alertId(traceId, signature, variant))
+      marks.some(([id]) => variant === undefined || id === alertId(traceId, signature, variant))
     );
   }
 

@@ -43,14 +43,13 @@ export class Baselines {
     return { tokens, steps: modelCalls + toolCalls, cost };
   }
 
-  /** The top of the normal range. A run that has not named its agent yet gets that of its service's heaviest. */
-  normalFor({ service, agent, hasRoot }: Trace): Amounts | undefined {
+  /** The top of the normal range. A run that names no agent may be any of its service's, so it gets the heaviest's. */
+  normalFor({ service, agent }: Trace): Amounts | undefined {
     const agents = this.services.peek(service);
     if (!agents) return undefined;
-    const candidates = agent !== undefined || hasRoot ? [agents.peek(agent ?? "")] : [...agents.values()];
-    const learned = candidates.flatMap((known) => (known && known.runs >= this.minRuns ? known.top : []));
-    if (learned.length <= 1) return learned[0];
-    return amountsOf((name) => Math.max(...learned.map((top) => top[name])));
+    const candidates = agent === undefined ? [...agents.values()] : [agents.peek(agent)];
+    if (!candidates.some((known) => known && known.runs >= this.minRuns)) return undefined;
+    return amountsOf((name) => Math.max(...candidates.map((known) => known?.top[name] ?? 0)));
   }
 
   async restore(): Promise<void> {

@@ -1,4 +1,5 @@
 export * from "./alert.js";
+export * from "./alert-channel.js";
 export * from "./backends/index.js";
 export * from "./clock.js";
 export * from "./context.js";

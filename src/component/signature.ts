@@ -3,6 +3,21 @@ import type { Span, ValueMap } from "../otlp/index.js";
 import type { Severity } from "./alert.js";
 import type { Verdict } from "./findings.js";
 
+/** The built-in signatures. */
+export const SIGNATURE_NAMES = [
+  "tool_loop",
+  "rag_starvation",
+  "guardrail_block",
+  "prompt_injection",
+  "data_leak",
+  "memory_corruption",
+  "error_cascade",
+  "ungrounded_answer",
+  "budget_exceeded",
+  "runaway",
+  "prompt_cache_miss",
+] as const;
+
 export interface Finding {
   readonly summary: string;
   /** Counts and names, never prompt text. */

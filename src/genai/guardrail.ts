@@ -69,6 +69,7 @@ export function guardrailOf(item: Span | LogRecord, step: Step): GuardrailVerdic
   const failure = reason ?? (item instanceof Span && item.failed ? blockInError(item, step) : undefined);
   if (failure) return { blocked: true, reason: failure };
 
+  if (!step.hasGuardrailSigns) return undefined;
   const { attributes } = item;
   let passed: GuardrailVerdict | undefined;
   for (const key of attributes.keys) {
@@ -92,7 +93,8 @@ function blockInReply(item: Span | LogRecord, step: Step): string | undefined {
   return empty ? firstSign(REPLY_SIGNS, item.attributes.getString("output.value")) : undefined;
 }
 
-function blockAround(item: Span | LogRecord, { kind }: Step): string | undefined {
+function blockAround(item: Span | LogRecord, step: Step): string | undefined {
+  const { kind } = step;
   const { attributes } = item;
   if (kind === "guardrail" || kind === "agent") {
     const metadata = attributes.getString("metadata") ?? "";
@@ -100,7 +102,7 @@ function blockAround(item: Span | LogRecord, { kind }: Step): string | undefined
   }
   // Under Traceloop, a refusal survives only in the LangChain message that the output parser is given.
   if ((kind !== "workflow" && kind !== "task") || item.byteLength > MAX_PARSER_BYTES) return undefined;
-  const input = attributes.getString("traceloop.entity.input");
+  const input = step.inputValue;
   return input?.startsWith('{"lc":') ? firstSign(REPLY_SIGNS, input) : undefined;
 }
 

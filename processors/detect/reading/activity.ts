@@ -39,7 +39,7 @@ export class Activity {
     this.end = Math.max(start, end);
     this.failed = item instanceof Span && item.failed;
     if (step.kind !== "llm") return;
-    this.latest = latestOf(this.input ?? NO_MESSAGES);
+    this.latest = records ? latestOf(this.input ?? NO_MESSAGES) : (step.latestInput ?? NO_MESSAGES);
     this.output = records ? records.findLast(({ output }) => output)?.output : step.output;
     this.prompt = textOf(this.latest.filter(({ role }) => role === "user")) || undefined;
     const asksForTool =
@@ -71,7 +71,7 @@ export class Activity {
   }
 
   get instructions(): string | undefined {
-    return textOf(this.input?.filter(isInstruction)) || undefined;
+    return (this.records?.find(({ instructions }) => instructions) ?? this.step).instructions;
   }
 
   /** The error of a failed span. */
@@ -100,7 +100,7 @@ export function mentionsIn(messages: readonly Message[]): Mention[] {
         const at = open.findIndex(({ id }) => id === part.id || id === undefined || part.id === undefined);
         const [call] = at < 0 ? [] : open.splice(at, 1);
         if (call) call.result = part.result;
-        else mentions.push({ id: part.id, name: undefined, arguments: undefined, result: part.result });
+        else mentions.push({ id: part.id, name: part.name, arguments: undefined, result: part.result });
       }
     }
   }

@@ -3,7 +3,7 @@ import { type Activity, textsIn } from "../reading/activity.js";
 import { digest } from "../reading/digest.js";
 import { secretsIn } from "../reading/secrets.js";
 import { beforeContext } from "../reading/wording.js";
-import { atLeast, type Rule, remember, ruleOptions } from "../rule.js";
+import { atLeast, type Judgement, type Rule, remember, ruleOptions } from "../rule.js";
 
 export const dataLeakOptions = ruleOptions(
   { severity: "critical" },
@@ -39,7 +39,7 @@ export function dataLeak(options: z.output<typeof dataLeakOptions>): Rule<State>
       if (characters > 0) state.recital ??= { at, characters };
       return state;
     },
-    judge(state) {
+    judge(state): Judgement | undefined {
       const leak = state?.secrets.find(({ secret }) => !state.typed.includes(secret));
       if (leak) return { at: leak.at, summary: "An answer holds a secret.", evidence: { leaked: "secret" } };
       if (!state?.recital) return undefined;

@@ -1,5 +1,6 @@
 import { isModelCall } from "agentcol";
 import type { Activity } from "../reading/activity.js";
+import { digest } from "../reading/digest.js";
 import { RecentSet } from "./sets.js";
 import { Timeline } from "./timeline.js";
 
@@ -53,6 +54,9 @@ export class Trace {
     this.timeline.add(activity);
     if (!span) return true;
     this.cover(activity.start, activity.end);
+    // A provider's SDK and an instrumentation library may each make a span for one call.
+    const { responseId } = step.kind === "llm" ? step : {};
+    if (responseId && !this.counted.add(digest(responseId, tokensOf(activity)))) return true;
     if (step.kind === "llm") this.modelCalls++;
     if (step.kind === "tool") this.toolCalls++;
     this.tokens += tokensOf(activity);
