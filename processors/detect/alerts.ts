@@ -64,9 +64,7 @@ export class Alerts {
 
   wasRaised(traceId: string, signature: string, variant?: string): boolean {
     const marks = this.recent.peek(traceId)?.filter(([, name]) => name === signature) ?? [];
-    return (
-      marks.some(([id]) => variant === undefined || id === alertId(traceId, signature, variant))
-    );
+    return marks.some(([id]) => variant === undefined || id === alertId(traceId, signature, variant));
   }
 
   /** Lists the signatures on the span that completed their evidence, and on the root. */

@@ -104,8 +104,8 @@ export class Docket {
   }
 
   /**
-   * Raises what has waited long enough, then lets go of the spans that waited for it. The two are
-   * separate transactions, so that a full queue holds up no alert. What fails is tried again next time.
+   * Raises what has waited long enough, then lets go of the spans that waited for it. If a full queue
+   * refuses the spans, the alert goes alone. What fails is tried again next time.
    * @param closing Whether this is the last call, so that nothing should wait any longer.
    */
   async review(closing = false): Promise<void> {
@@ -114,8 +114,13 @@ export class Docket {
     const due = [...this.cases].filter(([, known]) => closing || this.needsReview(known, now));
     await Promise.allSettled(
       due.map(async ([id, known]) => {
-        await this.context.storage.transact((transaction) => this.raiseDue(id, known, transaction, closing));
-        await this.context.storage.transact((transaction) => this.release(id, known, transaction, closing));
+        const { storage } = this.context;
+        await storage
+          .transact((transaction) => {
+            this.raiseDue(id, known, transaction, closing);
+            return this.release(id, known, transaction, closing);
+          })
+          .catch(() => storage.transact((transaction) => this.raiseDue(id, known, transaction, closing)));
         if (known.suspicions.size + known.held.size === 0) this.cases.delete(id);
       }),
     );

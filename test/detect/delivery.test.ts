@@ -21,12 +21,18 @@ test("a looping agent on the SDK gets a signed alert and is stopped; a restart k
     processors: { detect: { notify: ["webhook"], budgets: { session: { max_iterations: 10 } } } },
     exporters: { webhook: { endpoint: hook.url, secret }, debug: null },
     extensions: { verdict: { endpoint: `127.0.0.1:${port}` } },
-    service: { extensions: ["verdict"], pipelines: { traces: { receivers: ["otlp"], processors: ["detect"], exporters: ["debug"] } } },
+    service: {
+      extensions: ["verdict"],
+      pipelines: { traces: { receivers: ["otlp"], processors: ["detect"], exporters: ["debug"] } },
+    },
   };
   const first = await startBinary(config);
   const exporter = new OTLPTraceExporter({ url: `${receiver.url}/v1/traces` });
   const provider = new BasicTracerProvider({ spanProcessors: [new BatchSpanProcessor(exporter)] });
-  const agent = new AgentRun(provider.getTracer("test"), "support", "Where is it?", { provider: "openai", name: "gpt-5-mini" });
+  const agent = new AgentRun(provider.getTracer("test"), "support", "Where is it?", {
+    provider: "openai",
+    name: "gpt-5-mini",
+  });
   const ask = (subject) => checkVerdict({ endpoint, timeout: 20_000, ...subject });
   const traceparent = `00-${agent.traceId}-00f067aa0ba902b7-01`;
   const work = async () => {
@@ -41,7 +47,12 @@ test("a looping agent on the SDK gets a signed alert and is stopped; a restart k
   const [{ body, headers }] = hook.requests;
   expect(new Webhook(secret).verify(body, headers)).toMatchObject({ signature: "tool_loop", trace_id: agent.traceId });
 
-  const spend = (calls) => post(receiver.url, "traces", new Run({ "gen_ai.conversation.id": "s1" }).times(calls, (run) => run.chat("Hi.")).request);
+  const spend = (calls) =>
+    post(
+      receiver.url,
+      "traces",
+      new Run({ "gen_ai.conversation.id": "s1" }).times(calls, (run) => run.chat("Hi.")).request,
+    );
   await spend(8);
   expect(await ask({ sessionId: "s1" })).toMatchObject({ verdict: "continue" });
   await spend(1);
@@ -68,7 +79,11 @@ test("a loop is raised within two seconds of its deciding span, with no root", a
 
 test("a storm reaches people as its first alert and a count, and text stays text", async () => {
   const [slack, pagerduty] = await Promise.all([httpBackend(), httpBackend()]);
-  const exporters = { out: null, slack: { endpoint: slack.url }, pagerduty: { endpoint: pagerduty.url, routing_key: "key" } };
+  const exporters = {
+    out: null,
+    slack: { endpoint: slack.url },
+    pagerduty: { endpoint: pagerduty.url, routing_key: "key" },
+  };
   const detect = { notify: ["slack", "pagerduty"], trace_url: "https://traces.example/{trace_id}" };
   const pipeline = await startPipeline({ detect }, { config: { exporters } });
   for (const size of [1, 10, 10]) {
@@ -80,10 +95,19 @@ test("a storm reaches people as its first alert and a count, and text stays text
   expect(slack.requests).toHaveLength(1);
   await pipeline.wait(300_000);
   await pipeline.collector.flush();
-  expect(slack.json().map(({ blocks }) => blocks[0].text.text)).toEqual(["tool_loop in &lt;!channel&gt;", "tool_loop in &lt;!channel&gt; (20 alerts)"]);
+  expect(slack.json().map(({ blocks }) => blocks[0].text.text)).toEqual([
+    "tool_loop in &lt;!channel&gt;",
+    "tool_loop in &lt;!channel&gt; (20 alerts)",
+  ]);
   const [opening, count] = pagerduty.json();
-  expect(opening).toMatchObject({ routing_key: "key", links: [{ href: expect.stringMatching(/example\/[\da-f]{32}$/) }] });
-  expect(count).toMatchObject({ dedup_key: opening.dedup_key, payload: { severity: "error", custom_details: { count: 20 } } });
+  expect(opening).toMatchObject({
+    routing_key: "key",
+    links: [{ href: expect.stringMatching(/example\/[\da-f]{32}$/) }],
+  });
+  expect(count).toMatchObject({
+    dedup_key: opening.dedup_key,
+    payload: { severity: "error", custom_details: { count: 20 } },
+  });
 });
 
 test("a queue warning is sent as an alert", async () => {

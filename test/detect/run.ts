@@ -1,5 +1,5 @@
-import { startPipeline } from "../support/pipeline.js";
 import { newSpanId, newTraceId, tracesRequest } from "../support/otlp.js";
+import { startPipeline } from "../support/pipeline.js";
 
 const text = (value) => (typeof value === "string" || value === undefined ? value : JSON.stringify(value));
 const message = (role, content) => ({ role, parts: [{ type: "text", content }] });
@@ -25,12 +25,20 @@ export class Run {
 
   tool(name, input, result) {
     const [args, output] = [text(input), text(result)];
-    return this.step("execute_tool", { "gen_ai.tool.name": name, "gen_ai.tool.call.arguments": args, "gen_ai.tool.call.result": output });
+    return this.step("execute_tool", {
+      "gen_ai.tool.name": name,
+      "gen_ai.tool.call.arguments": args,
+      "gen_ai.tool.call.result": output,
+    });
   }
 
   chat(answer, { question = "Hello", system, ...attributes } = {}) {
     const input = [...(system ? [message("system", system)] : []), message("user", question)];
-    return this.step("chat", { "gen_ai.input.messages": text(input), "gen_ai.output.messages": text([message("assistant", answer)]), ...attributes });
+    return this.step("chat", {
+      "gen_ai.input.messages": text(input),
+      "gen_ai.output.messages": text([message("assistant", answer)]),
+      ...attributes,
+    });
   }
 
   pause(milliseconds) {

@@ -22,7 +22,8 @@ export function ungroundedAnswer(options: z.output<typeof ungroundedAnswerOption
     const { answer = "" } = activity;
     const found = new Map<number, string>();
     fingerprint(answer, (word, start, end) => {
-      if (timeline.wasSupplied(word) || found.size >= 16 || answer[end] === ">") return;
+      // Pseudonyms are not the model's words, and a phone number has too many spellings to be traced.
+      if (timeline.wasSupplied(word) || found.size >= 16 || answer[end] === ">" || answer[start - 1] === "+") return;
       const text = answer.slice(start, end);
       if (IDENTIFIER.test(text) && !STANDARD.test(text) && text.replace(/\D/g, "").length >= options.min_digits)
         found.set(word, text);
