@@ -17,6 +17,7 @@ import type { AnyBatch, Signal } from "../otlp/index.js";
 import { Gate } from "./gate.js";
 import { Graph } from "./graph.js";
 import { MemoryBudget } from "./memory-budget.js";
+import { ownersIn } from "./owners.js";
 import type { Plan, Planned } from "./plan.js";
 import { Residents, type Wanted } from "./residents.js";
 import { openSurroundings, type Surroundings } from "./surroundings.js";
@@ -93,7 +94,7 @@ export class Collector {
           if (!pipelines.some(({ signal, receivers }) => signal === batch.signal && receivers.includes(receiver))) {
             throw new OverloadedError(`no ${batch.signal} pipeline starts at ${receiver}`);
           }
-          if (onSafe) transaction.onCommit(onSafe);
+          if (onSafe) transaction.onSafe(onSafe);
           return batch.count > 0 ? this.graph.inputOf(receiver, batch.signal)(batch, transaction) : undefined;
         }),
       );
@@ -159,6 +160,7 @@ export class Collector {
     this.memory.adopt(plan);
     await this.extensions.admit(extensions);
     await this.graph.start();
+    this.surroundings.store.keepOnly(ownersIn(plan));
     this.gate.open();
     await this.receivers.admit(receivers);
   }
@@ -204,7 +206,8 @@ export class Collector {
       health: () => {
         const { refusing, impaired } = this.graph.health();
         const closed = this.stopping || !this.started ? ["the collector is starting or stopping"] : [];
-        return { refusing: [...closed, ...refusing], impaired };
+        const { trouble } = this.surroundings.store;
+        return { refusing: [...closed, ...(trouble ? [trouble] : []), ...refusing], impaired };
       },
     };
   }

@@ -1,3 +1,6 @@
+export type { AdminRequest, QueueReport } from "./admin.js";
+export { ask } from "./control.js";
+export { reachHolder } from "./disk/lock.js";
 export type { StoredEntry } from "./entry.js";
 export { deriveKey } from "./keyring.js";
 export { belongsTo, isDeadLetters, shelfName } from "./names.js";

@@ -14,3 +14,8 @@ export function belongsTo(shelf: string, owner: string): boolean {
 export function isDeadLetters(shelf: string): boolean {
   return shelf.endsWith(":dead");
 }
+
+export function partsOf(shelf: string): { section: string; id: string; part: string } {
+  const [, section = "", id = "", part = ""] = /^([^/]*)\/([^:]*):(.*)$/.exec(shelf) ?? [];
+  return { section, id, part };
+}

@@ -26,6 +26,8 @@ export class StoreShelf implements Shelf {
   readonly waiting = new EntryList();
   /** Called when `waiting` has grown. */
   listener: (() => void) | undefined;
+  /** Has what is waiting sent now, whatever the batching. */
+  hurry: (() => void) | undefined;
   /** Those that are being sent or removed. */
   private readonly taken = new EntryList();
 

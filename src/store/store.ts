@@ -14,7 +14,7 @@ import { BlobUsers } from "./blobs.js";
 import { Committer } from "./committer.js";
 import { Custody } from "./custody.js";
 import { StoredEntry } from "./entry.js";
-import { belongsTo, shelfName } from "./names.js";
+import { belongsTo, partsOf, shelfName } from "./names.js";
 import { type Claim, Quota } from "./quota.js";
 import { type DropReason, type ShelfSurroundings, StoreShelf } from "./shelf.js";
 import { Throttle } from "./throttle.js";
@@ -25,6 +25,8 @@ export interface StoreOptions {
   readonly clock: Clock;
   readonly log: Logger;
   readonly meter: Meter;
+  /** Called once the backend has closed. */
+  release?(): Promise<void>;
 }
 
 type Work = (transaction: Transaction) => void | Promise<void>;
@@ -42,6 +44,7 @@ export class Store implements ShelfSurroundings {
   private readonly byName = new Map<string, StoreShelf>();
   private readonly throttle = new Throttle();
   private readonly summaryTimer = setInterval(() => this.summarize(), SUMMARY_INTERVAL).unref();
+  private owners: readonly string[] | undefined;
   private failure: { reason: string; time: number; bytes: number } | undefined;
 
   constructor(
@@ -63,6 +66,9 @@ export class Store implements ShelfSurroundings {
     this.quota.used += users.restore(entries);
     options.meter.gauge("agentcol_store_bytes", "Bytes in the store.", {}, () => this.quota.used);
     options.meter.gauge("agentcol_store_capacity_bytes", "Bytes that it may hold.", {}, () => options.maxBytes);
+    options.meter.gauge("agentcol_store_orphaned_items", "Stored items whose component is not in the config.", {}, () =>
+      this.shelves().reduce((sum, { name, items }) => sum + (this.isOrphaned(name) ? items : 0), 0),
+    );
   }
 
   /** Why the store refuses new data, such as a full disk. */
@@ -126,9 +132,9 @@ export class Store implements ShelfSurroundings {
 
   /** Takes their part of the store from the shelves of all other components, and reports those that hold data. */
   keepOnly(owners: Iterable<string>): void {
-    const running = [...owners];
+    this.owners = [...owners];
     for (const shelf of this.shelves()) {
-      if (running.some((owner) => belongsTo(shelf.name, owner))) continue;
+      if (!this.isOrphaned(shelf.name)) continue;
       shelf.claim(undefined);
       if (shelf.length === 0) continue;
       this.options.log.warn(
@@ -136,6 +142,10 @@ export class Store implements ShelfSurroundings {
         "Stored data is orphaned, since its component is not in the config; it is kept for `agentcol queue replay` or `purge`",
       );
     }
+  }
+
+  isOrphaned(shelf: string): boolean {
+    return this.owners?.every((owner) => !belongsTo(shelf, owner)) ?? false;
   }
 
   summarize(): void {
@@ -150,6 +160,7 @@ export class Store implements ShelfSurroundings {
     await this.committer.idle();
     this.summarize();
     await this.backend.close();
+    await this.options.release?.();
   }
 
   now(): number {
@@ -161,8 +172,8 @@ export class Store implements ShelfSurroundings {
     meter
       .counter("agentcol_store_dropped_items_total", "Stored items that were given up.", ["queue", "reason"])
       .inc({ queue, reason }, items);
-    const exporter = /^exporters\/([^:]+):/.exec(queue)?.[1];
-    if (exporter) {
+    const { section, id: exporter } = partsOf(queue);
+    if (section === "exporters") {
       meter
         .counter("agentcol_exporter_dropped_items_total", "The same, by exporter.", ["exporter", "reason"])
         .inc({ exporter, reason }, items);

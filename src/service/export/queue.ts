@@ -29,12 +29,13 @@ export class Queue {
   start(): void {
     this.running = true;
     this.shelf.listener = () => this.pump();
+    this.shelf.hurry = () => this.expire();
     this.pump();
   }
 
   /** Takes nothing more. `idle` then waits only for what is in flight. */
   halt(): void {
-    if (this.running) this.shelf.listener = undefined;
+    if (this.running) this.shelf.listener = this.shelf.hurry = undefined;
     this.running = false;
     this.pump();
   }
@@ -70,6 +71,7 @@ export class Queue {
   }
 
   private expire(): void {
+    clearTimeout(this.timer);
     this.timer = undefined;
     this.overdue = true;
     this.pump();

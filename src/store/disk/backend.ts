@@ -28,6 +28,8 @@ export class DiskBackend implements Backend {
   private readonly databases: Databases;
   /** Only the process that opened the file last may write, even where the directory's lock cannot reach. */
   private readonly owner = randomUUID();
+  /** These blobs are left in the file: to delete one, LMDB would trust a page header that may be damaged too. */
+  private readonly damaged = new Set<number>();
   private shelves: Record<string, ShelfSummary> | undefined;
   private readonly recent = new LRUCache<number, Blob>({
     maxSize: RECENT_BYTES,
@@ -41,6 +43,7 @@ export class DiskBackend implements Backend {
   ) {
     this.databases = openDatabases(directory.dataFile);
     const { root, meta } = this.databases;
+    this.lastId = Math.max(Number(meta.get("lastId") ?? 0), directory.readSummary()?.lastId ?? 0);
     try {
       if (Number(meta.get("format")) > FORMAT_VERSION) {
         throw new SetupError(`the store in ${directory.path} was written by a later version of agentcol`);
@@ -49,19 +52,19 @@ export class DiskBackend implements Backend {
         meta.putSync("format", FORMAT_VERSION);
         adoptKeys(this.databases, keyring, directory.path);
         meta.putSync("owner", this.owner);
+        meta.putSync("lastId", this.lastId);
       });
     } catch (error) {
       void root.close();
       throw error;
     }
-    this.lastId = Number(meta.get("lastId") ?? directory.readSummary()?.lastId ?? 0);
     space.restoreBallast();
   }
 
   async commit(changes: Changes): Promise<void> {
     const { added, removedBlobs, intake } = changes;
     if (intake > 0 && !this.hasRoomFor(intake)) throw new Error("the disk is full");
-    const lastId = added.at(-1)?.rows.at(-1)?.[0] ?? this.lastId;
+    const lastId = added.reduce((last, { rows }) => Math.max(last, rows.at(-1)?.[0] ?? 0), this.lastId);
     try {
       // Of lmdb's ways to group writes, only a child transaction rolls back after a throw.
       await this.databases.root.childTransaction(() => this.apply(changes, lastId));
@@ -93,7 +96,9 @@ export class DiskBackend implements Backend {
     if (recent) return recent;
     // lmdb's own buffer, whose `length` is set to that of the value.
     const sealed = this.databases.blobs.getBinaryFast(id);
-    return sealed && openBlob(this.keyring, sealed.subarray(0, sealed.length));
+    const blob = sealed && openBlob(this.keyring, sealed.subarray(0, sealed.length));
+    if (sealed && !blob) this.damaged.add(id);
+    return blob;
   }
 
   rows(): Iterable<Row> {
@@ -128,7 +133,7 @@ export class DiskBackend implements Backend {
     const { meta, rows, blobs, tables } = this.databases;
     if (meta.get("owner") !== this.owner) throw new Error("another process has opened its directory");
     for (const id of removedRows) rows.removeSync(id);
-    for (const id of removedBlobs) blobs.removeSync(id);
+    for (const id of removedBlobs) if (!this.damaged.has(id)) blobs.removeSync(id);
     for (const blob of added) {
       blobs.putSync(blob.id, sealBlob(this.keyring, blob));
       for (const row of blob.rows) rows.putSync(row[0], row);
