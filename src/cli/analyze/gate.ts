@@ -1,23 +1,10 @@
 import { z } from "zod";
 import { readText, suggest } from "../../../config/index.js";
-import { describeError, SetupError } from "../../component/index.js";
+import { describeError, SetupError, SIGNATURE_NAMES } from "../../component/index.js";
 import type { Plan } from "../../service/index.js";
 import type { PerTrace, Report } from "./report.js";
 
 const ANY = "any";
-const BUILT_IN = [
-  "tool_loop",
-  "rag_starvation",
-  "guardrail_block",
-  "prompt_injection",
-  "data_leak",
-  "memory_corruption",
-  "error_cascade",
-  "ungrounded_answer",
-  "budget_exceeded",
-  "runaway",
-  "prompt_cache_miss",
-];
 const MEASURES = ["steps", "prompt_tokens", "cost"] as const;
 const amount = z.number().nonnegative();
 const baselineReport = z.object({
@@ -40,7 +27,7 @@ export class Gate {
     private readonly options: GateOptions,
     { plugins }: Plan,
   ) {
-    const known = [ANY, ...BUILT_IN, ...plugins.signatures.map(({ name }) => name)];
+    const known = [ANY, ...SIGNATURE_NAMES, ...plugins.signatures.map(({ name }) => name)];
     const unknown = options.failOn.find((name) => !known.includes(name));
     if (unknown !== undefined)
       throw new SetupError(`--fail-on: no signature is named "${unknown}"; ${suggest(unknown, known)}`);
