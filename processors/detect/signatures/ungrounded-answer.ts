@@ -14,6 +14,7 @@ type Claims = { at: number; word: number }[];
 
 /** Letters then digits, as in `ORD-58213`, or a long bare number. Amounts, dates and measures are neither. */
 const IDENTIFIER = /^(?:[A-Z][\w-]*\d[A-Z\d]*|[a-z]+_[\w-]*\d|\d+[A-Z]+\d[A-Z\d]*|\d{8,})$/;
+const MAX_IDENTIFIER = 64;
 const STANDARD = /^(?:ISO|RFC|SHA|AES|RSA|IEEE|CVE|HTTP|UTF|GPT|PEP|ES|USD|EUR)-?\d/i;
 const plain = (text: string) => text.toLowerCase().replace(/[ _-]/g, "");
 
@@ -24,7 +25,7 @@ export function ungroundedAnswer(options: z.output<typeof ungroundedAnswerOption
     fingerprint(answer, (word, start, end) => {
       // Pseudonyms are not the model's words, and a phone number has too many spellings to be traced.
       if (timeline.wasSupplied(word) || found.size >= 16 || answer[end] === ">" || answer[start - 1] === "+") return;
-      const text = answer.slice(start, end);
+      const text = end - start > MAX_IDENTIFIER ? "" : answer.slice(start, end);
       if (IDENTIFIER.test(text) && !STANDARD.test(text) && text.replace(/\D/g, "").length >= options.min_digits)
         found.set(word, text);
     });

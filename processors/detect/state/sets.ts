@@ -22,7 +22,9 @@ export class RecentSet {
   add(key: number): boolean {
     if (this.has(key)) return false;
     if (Array.isArray(this.newer)) {
-      if (this.newer.push(key) > LIST_LIMIT) this.newer = new Set(this.newer);
+      // Unlike `push`, this leaves no spare room.
+      this.newer = this.newer.concat(key);
+      if (this.newer.length > LIST_LIMIT) this.newer = new Set(this.newer);
     } else if (this.newer.add(key).size >= this.size) {
       this.older = this.newer;
       this.newer = new Set();
@@ -31,18 +33,18 @@ export class RecentSet {
   }
 }
 
-const WORDS = 32;
+const WORDS = 16;
 
-/** A Bloom filter of 1,024 bits: it may claim a digest that it never saw, and never denies one that it did. */
+/** A Bloom filter of 512 bits: it may claim a digest that it never saw, and never denies one that it did. */
 export type Sketch = number[];
 
 export const newSketch = (): Sketch => new Array<number>(WORDS).fill(0);
 const bitsOf = (key: number) => (1 << (key >>> 22)) | (1 << (key >>> 17));
 
 export function addToSketch(sketch: Sketch, key: number): void {
-  sketch[key >>> 27] = (sketch[key >>> 27] as number) | bitsOf(key);
+  sketch[key >>> 28] = (sketch[key >>> 28] as number) | bitsOf(key);
 }
 
 export function mayBeInSketch(sketch: Sketch | undefined, key: number): boolean {
-  return ((sketch?.[key >>> 27] ?? 0) & bitsOf(key)) === bitsOf(key);
+  return ((sketch?.[key >>> 28] ?? 0) & bitsOf(key)) === bitsOf(key);
 }

@@ -6,12 +6,23 @@ import { addToSketch, mayBeInSketch, newSketch, RecentSet, type Sketch } from ".
 /** A model call. Times are in milliseconds since the Unix epoch. */
 export class Action {
   traits = 0;
+  /** A small integer takes a third of the room of a time. */
+  private microseconds = 0;
 
   constructor(
     readonly key: number,
     public start: number,
-    public end: number,
-  ) {}
+    end: number,
+  ) {
+    this.end = end;
+  }
+
+  get end(): number {
+    return this.start + this.microseconds / 1000;
+  }
+  set end(time: number) {
+    this.microseconds = Math.min((time - this.start) * 1000, 2 ** 31 - 1) | 0;
+  }
 
   is(trait: number): boolean {
     return (this.traits & trait) !== 0;
@@ -75,7 +86,9 @@ export class Timeline {
     else if (kind === "retriever") for (const { id, content } of documents ?? []) this.read(`${id} ${content}`);
   }
 
+  /** Forgets the oldest actions of a long trace, and gives back the spare room of a short one's list. */
   trim(): void {
+    if (this.all.length < KEPT_ACTIONS) this.all = this.all.slice();
     if (this.all.length <= MAX_ACTIONS) return;
     const gone = this.all.sort(byTime).splice(0, this.all.length - KEPT_ACTIONS);
     this.truncated = true;
@@ -184,8 +197,9 @@ export class Timeline {
 
   private place(action: Action | undefined, { start, end }: { start: number; end: number }): Action | undefined {
     if (!action) return undefined;
+    const last = action instanceof Call ? end : Math.max(action.end, end);
     action.start = Math.min(action.start, start);
-    action.end = action instanceof Call ? end : Math.max(action.end, end);
+    action.end = last;
     this.ordered = false;
     return action;
   }
