@@ -28,13 +28,19 @@ export class OfflineCollector {
     readonly collector: Collector,
     readonly clock: VirtualClock,
     private readonly scratch: string,
+    private readonly finished: AbortController,
   ) {}
 
   static async start(plan: Plan, time: number, sink: Sink): Promise<OfflineCollector> {
     const clock = new VirtualClock(time);
     const log = pino({ level: "error" }, process.stderr);
     const scratch = mkdtempSync(join(tmpdir(), "agentcol-offline-"));
-    return new OfflineCollector(await Collector.start(isolated(plan, sink, scratch), { clock, log }), clock, scratch);
+    const finished = new AbortController();
+    const untilFinished: Sink = (exporter, batch) => {
+      if (!finished.signal.aborted) sink(exporter, batch);
+    };
+    const collector = await Collector.start(isolated(plan, untilFinished, scratch), { clock, log });
+    return new OfflineCollector(collector, clock, scratch, finished);
   }
 
   async wait(milliseconds: number): Promise<void> {
@@ -51,6 +57,8 @@ export class OfflineCollector {
       await this.wait(milliseconds);
       await this.collector.flush();
     } finally {
+      // A processor may let go of what it holds as it stops, which a running collector would not have sent yet.
+      this.finished.abort();
       await this.collector.stop();
       rmSync(this.scratch, { recursive: true, force: true });
     }
