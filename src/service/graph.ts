@@ -84,9 +84,9 @@ export class Graph {
 
   health(): Health {
     const full = [...this.destinations].filter(([, destination]) => destination.refusing);
-    const { shared, store } = this.surroundings;
+    const { shared } = this.surroundings;
     return {
-      refusing: full.map(([id]) => `the queue of ${id} is full`).concat(store.trouble ?? []),
+      refusing: full.map(([id]) => `the queue of ${id} is full`),
       impaired: shared.degraded ? ["the cluster's shared state is unreachable"] : [],
     };
   }
