@@ -1,12 +1,17 @@
 import { existsSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { duration } from "../../config/index.js";
-import { Meter, OverloadedError, SetupError, systemClock } from "../component/index.js";
+import { type ExporterSettings, Meter, OverloadedError, SetupError, systemClock } from "../component/index.js";
 import { Collector, loadPlan, type Plan } from "../service/index.js";
 import { ownersIn } from "../service/owners.js";
 import { createLogger } from "../service/telemetry/logger.js";
 import { type AdminRequest, ask, openStore, type QueueReport, reachHolder } from "../store/index.js";
 import { type ConfigFlags, configOptionsOf } from "./config-options.js";
+
+export interface ReplayFlags extends ConfigFlags {
+  readonly to?: string;
+  readonly asStored?: boolean;
+}
 
 const DRAIN_POLL = 100;
 
@@ -16,8 +21,16 @@ export async function list(flags: ConfigFlags & { json?: boolean }): Promise<voi
   else console.log(queues.length > 0 ? tableOf(queues) : "Nothing is stored.");
 }
 
-export async function replay(name: string | undefined, flags: ConfigFlags & { to?: string }): Promise<void> {
-  const queues = await perform(await planFor(flags), { action: "replay", name, to: flags.to });
+export async function replay(name: string | undefined, flags: ReplayFlags): Promise<void> {
+  const plan = await planFor(flags);
+  const target = plan.exporters.get(flags.to?.replace(/^exporters\//, "") ?? "");
+  const skipped = (target?.config as ExporterSettings | undefined)?.processors ?? [];
+  if (skipped.length > 0 && !flags.asStored) {
+    throw new SetupError(
+      `the data would reach ${flags.to} without passing its processors (${skipped.join(", ")}); add --as-stored if it has passed the same ones`,
+    );
+  }
+  const queues = await perform(plan, { action: "replay", name, to: flags.to });
   for (const { name, items, to } of queues) console.log(`Moved ${itemCount(items)} from ${name} to ${to}.`);
   if (queues.length === 0) console.log("There are no dead letters to replay.");
 }

@@ -50,7 +50,10 @@ test("a renamed exporter's queue is kept and reported, and is replayed and drain
     code: 1,
     stderr: expect.stringContaining("--to"),
   });
-  await queue(folder, "replay", "otlp_http/old", "--to", "otlp_http/new");
+  const move = ["replay", "otlp_http/old", "--to", "otlp_http/new"];
+  const redacting = ["--set", "processors.redact={}", "--set", "exporters.otlp_http/new.processors=[redact]"];
+  expect((await queue(folder, ...move, ...redacting)).stderr).toContain("without passing its processors (redact)");
+  await queue(folder, ...move, ...redacting, "--as-stored");
   expect(await queue(folder, "drain", "--timeout", "100ms")).toMatchObject({
     code: 1,
     stderr: expect.stringMatching(/did not drain.*otlp_http\/new:queue/s),

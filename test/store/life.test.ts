@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { cpSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { FORMAT_VERSION } from "#src/store/disk/format.js";
+import { FORMAT_VERSION, openDatabases } from "#src/store/disk/format.js";
 import { BINARY, scratchFolder } from "../support/binary.js";
 import { namesAt, queue, spanOf, startOn, switchedBackend } from "../support/stored.js";
 
@@ -101,3 +101,11 @@ test.each(Array.from({ length: FORMAT_VERSION }, (_, index) => index + 1))(
     expect(readdirSync(dataIn(folder)).filter((name) => name.includes("damaged"))).toEqual([]);
   },
 );
+
+test("a store of a later format is refused, and not taken for a damaged one", async () => {
+  const folder = scratchFolder();
+  const { root, meta } = openDatabases(join(dataIn(folder), "store.mdb"));
+  await meta.put("format", FORMAT_VERSION + 1);
+  await root.close();
+  await expect(startOn({ debug: {} }, { folder })).rejects.toThrow("written by a later version");
+});

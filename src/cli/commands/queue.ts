@@ -1,5 +1,6 @@
 import type { Command } from "commander";
 import { type ConfigFlags, withConfigFlags } from "../config-options.js";
+import type { ReplayFlags } from "../queue.js";
 
 export default function (program: Command): void {
   const queue = program.command("queue").description("see and manage stored data, whether or not the collector runs");
@@ -15,9 +16,8 @@ export default function (program: Command): void {
     .description("queue dead letters again, or give orphaned data to another component")
     .argument("[name]", `${NAME} (default: the dead letters of every exporter)`)
     .option("--to <id>", "the component that takes the data, as it was stored")
-    .action(async (name: string | undefined, flags: ConfigFlags & { to?: string }) =>
-      (await actions()).replay(name, flags),
-    );
+    .option("--as-stored", "allow --to an exporter whose own processors the data will skip")
+    .action(async (name: string | undefined, flags: ReplayFlags) => (await actions()).replay(name, flags));
   add("purge")
     .description("delete stored data for good")
     .argument("<name>", NAME)

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { statSync } from "node:fs";
 import { LRUCache } from "lru-cache";
-import { SetupError } from "../../component/index.js";
+import { describeError, SetupError } from "../../component/index.js";
 import type { Backend, Blob, Changes, Row, ShelfSummary } from "../backend.js";
 import type { Keyring } from "../keyring.js";
 import type { Directory } from "./directory.js";
@@ -94,11 +94,17 @@ export class DiskBackend implements Backend {
   blob(id: number): Blob | undefined {
     const recent = this.recent.peek(id);
     if (recent) return recent;
-    // lmdb's own buffer, whose `length` is set to that of the value.
-    const sealed = this.databases.blobs.getBinaryFast(id);
-    const blob = sealed && openBlob(this.keyring, sealed.subarray(0, sealed.length));
-    if (sealed && !blob) this.damaged.add(id);
-    return blob;
+    try {
+      // lmdb's own buffer, whose `length` is set to that of the value.
+      const sealed = this.databases.blobs.getBinaryFast(id);
+      const blob = sealed && openBlob(this.keyring, sealed.subarray(0, sealed.length));
+      if (sealed && !blob) this.damaged.add(id);
+      return blob;
+    } catch (error) {
+      if (!/MDB_(CORRUPTED|PAGE_NOTFOUND)/.test(describeError(error))) throw error;
+      this.damaged.add(id);
+      return undefined;
+    }
   }
 
   rows(): Iterable<Row> {

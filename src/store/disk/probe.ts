@@ -3,6 +3,7 @@
  * of its own, since LMDB meets most damage with SIGBUS, SIGSEGV or an abort.
  */
 import { statSync } from "node:fs";
+import { constants } from "node:os";
 import { ABORT } from "lmdb";
 import { FORMAT_VERSION, openDatabases } from "./format.js";
 
@@ -21,18 +22,23 @@ function faultIn(file: string, knownLastId: number): string | undefined {
   const { pageSize, lastPageNumber } = root.getStats() as { pageSize: number; lastPageNumber: number };
   const isShort = statSync(file).size < (lastPageNumber + 1) * pageSize;
   for (const database of isShort ? [tables, blobs] : [tables]) database.getRange().forEach(() => {});
-  // Only a write reads the list of free pages.
+  // Only a write reads the list of free pages, and its failure shows only in the next read.
+  let isWritable = false;
   root.transactionSync(() => {
     meta.putSync("probe", Buffer.alloc(16 * pageSize));
+    isWritable = meta.get("probe") !== undefined;
     return ABORT;
   });
-  return undefined;
+  return isWritable ? undefined : "its list of free pages is garbled";
 }
+
+/** These say nothing of the file. A lack of memory does, since a garbled header asks for too much. */
+const { ENOSPC, EDQUOT, EFBIG, EACCES, EPERM, EROFS, EMFILE, ENFILE, ENOLCK } = constants.errno;
+const OUTSIDE_FAULTS = [ENOSPC, EDQUOT, EFBIG, EACCES, EPERM, EROFS, EMFILE, ENFILE, ENOLCK];
 
 try {
   process.stdout.write(faultIn(process.argv[2] as string, Number(process.argv[3])) ?? "");
 } catch (error) {
-  // A positive code is the system's, such as that of a full disk, and says nothing of the file.
-  const { code, message } = error as Error & { code?: unknown };
-  if (!(typeof code === "number" && code > 0)) process.stdout.write(message);
+  const { code = 0, message } = error as Error & { code?: number };
+  if (!OUTSIDE_FAULTS.includes(code)) process.stdout.write(message);
 }
