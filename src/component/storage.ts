@@ -24,6 +24,7 @@ export interface Entry {
   readonly bytes: number;
   /** When it was added, in milliseconds since the Unix epoch. */
   readonly time: number;
+  /** It is read from the store each time, and goes with the entry: read it before its removal is committed. */
   readonly note: Note | undefined;
 }
 

@@ -56,6 +56,7 @@ export interface Backend {
   hasRoomFor(bytes: number): boolean;
   /** Nothing if the blob is missing or damaged. */
   blob(id: number): Blob | undefined;
+  note(entryId: number): Note | undefined;
   /** By id. */
   rows(): Iterable<Row>;
   value(table: string, key: string): string | undefined;

@@ -19,8 +19,13 @@ export class StoredEntry implements Entry {
     readonly count: number,
     readonly bytes: number,
     readonly time: number,
-    readonly note: Note | undefined,
+    /** Let go once the backend has it on disk. */
+    public unsavedNote?: Note,
   ) {}
+
+  get note(): Note | undefined {
+    return this.unsavedNote === undefined ? this.list?.noteOf(this.id) : this.unsavedNote;
+  }
 }
 
 /** A doubly linked list, with its totals. An entry is in one list at most. */
@@ -29,6 +34,8 @@ export class EntryList {
   last: StoredEntry | undefined;
   bytes = 0;
   items = 0;
+
+  constructor(readonly noteOf: (id: number) => Note | undefined) {}
 
   append(entry: StoredEntry): void {
     this.insert(entry, undefined);

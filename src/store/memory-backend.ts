@@ -27,6 +27,8 @@ export class MemoryBackend implements Backend {
     return this.blobs.get(id);
   }
 
+  note(): undefined {}
+
   rows(): [] {
     return [];
   }

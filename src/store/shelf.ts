@@ -23,13 +23,13 @@ export class StoreShelf implements Shelf {
   items = 0;
   length = 0;
   /** The committed entries that nobody has taken, oldest first. */
-  readonly waiting = new EntryList();
+  readonly waiting = new EntryList((id) => this.store.backend.note(id));
   /** Called when `waiting` has grown. */
   listener: (() => void) | undefined;
   /** Has what is waiting sent now, whatever the batching. */
   hurry: (() => void) | undefined;
   /** Those that are being sent or removed. */
-  private readonly taken = new EntryList();
+  private readonly taken = new EntryList(this.waiting.noteOf);
 
   constructor(
     readonly name: string,
@@ -74,6 +74,7 @@ export class StoreShelf implements Shelf {
     quota.used += newBytes;
     this.tally(entry, 1);
     pending.onCommit(() => {
+      if (this.store.backend.durable) entry.unsavedNote = undefined;
       this.waiting.append(entry);
       this.listener?.();
     });

@@ -55,9 +55,9 @@ export class Store implements ShelfSurroundings {
     this.quota = new Quota(options.maxBytes);
     this.committer = new Committer(backend, users, this.quota);
     const entries: StoredEntry[] = [];
-    for (const [id, blobId, shelf, signal, count, bytes, time, note] of backend.rows()) {
+    for (const [id, blobId, shelf, signal, count, bytes, time] of backend.rows()) {
       // The name from the list is shared, where the decoded one is a copy for each entry.
-      const entry = new StoredEntry(SIGNALS[SIGNALS.indexOf(signal)] ?? signal, count, bytes, time, note);
+      const entry = new StoredEntry(SIGNALS[SIGNALS.indexOf(signal)] ?? signal, count, bytes, time);
       entry.id = id;
       entry.blobId = blobId;
       this.shelf(shelf).restore(entry);

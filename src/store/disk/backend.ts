@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { statSync } from "node:fs";
 import { LRUCache } from "lru-cache";
-import { describeError, SetupError } from "../../component/index.js";
+import { describeError, type Note, SetupError } from "../../component/index.js";
 import type { Backend, Blob, Changes, Row, ShelfSummary } from "../backend.js";
 import type { Keyring } from "../keyring.js";
 import type { Directory } from "./directory.js";
@@ -105,6 +105,10 @@ export class DiskBackend implements Backend {
       this.damaged.add(id);
       return undefined;
     }
+  }
+
+  note(entryId: number): Note | undefined {
+    return this.databases.rows.get(entryId)?.[7];
   }
 
   rows(): Iterable<Row> {
