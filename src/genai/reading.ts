@@ -6,7 +6,7 @@ import { fromStructured, parseJson } from "./json.js";
 import { BIT, CLUE_BIT, DIALECTS, KeyIndex } from "./keys.js";
 import { eventNameOf, isContentEvent } from "./readers/events.js";
 import { Source, type Subject } from "./source.js";
-import type { Concept, Concepts, GuardrailVerdict, Message, Step, StepKind, ToolCall } from "./step.js";
+import type { Concept, Concepts, GuardrailVerdict, Message, Step, StepKind, ToolCall, Usage } from "./step.js";
 import { knownDocuments, knownMessages, knownText, knownToolCall } from "./unknown.js";
 import { inclusiveUsage } from "./usage.js";
 import { USUAL_OPERATION } from "./values.js";
@@ -32,6 +32,8 @@ export class Reading implements Step, Subject {
   private readonly found = new Map<Concept, Found<Concept> | null>();
   private parsed: Map<number, unknown> | undefined;
   private call: ToolCall | undefined;
+  private reply: readonly Message[] | undefined;
+  private tokens: Usage | undefined;
   private knownKind: StepKind | undefined;
 
   constructor(
@@ -134,7 +136,8 @@ export class Reading implements Step, Subject {
   }
   get usage() {
     const found = this.item instanceof Span ? this.find("usage") : undefined;
-    return found && inclusiveUsage(found);
+    this.tokens ??= found && inclusiveUsage(found);
+    return this.tokens;
   }
   get input() {
     return knownMessages(this.find("input")?.value);
@@ -148,7 +151,8 @@ export class Reading implements Step, Subject {
     return messages && instructionsOf(messages);
   }
   get output() {
-    return knownMessages(this.find("output")?.value);
+    this.reply ??= knownMessages(this.find("output")?.value);
+    return this.reply;
   }
   get tool() {
     return knownToolCall(this.toolCall());

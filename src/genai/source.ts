@@ -1,5 +1,6 @@
 import { type LogRecord, Span, type SpanEvent } from "../otlp/index.js";
-import type { Excerpt } from "./excerpt.js";
+import { Utf8 } from "../otlp/utf8.js";
+import { type Excerpt, parseExcerpt } from "./excerpt.js";
 import { asText, type Fields, fromStructured, isBlank, parseJson } from "./json.js";
 import type { KeyIndex, KeyInfo } from "./keys.js";
 import { type DialectName, type Field, NAMES } from "./names.js";
@@ -56,6 +57,14 @@ export class Source {
   peekJson(key: string): unknown {
     const position = this.subject.index.find(key);
     return position < 0 ? undefined : this.subject.jsonAt(position);
+  }
+
+  /** The wanted end of a JSON list of messages, if only one end is wanted and it can be cut off. */
+  peekExcerpt(key: string): unknown {
+    if (!this.excerpt) return undefined;
+    const { index, item } = this.subject;
+    const json = item.attributes.utf8At(index.find(key)) ?? this.peek(key);
+    return typeof json === "string" || json instanceof Utf8 ? parseExcerpt(json, this.excerpt) : undefined;
   }
 
   has(key: string): boolean {

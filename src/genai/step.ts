@@ -156,6 +156,14 @@ export function isModelCall({ kind }: Pick<Step, "kind">): boolean {
 
 /** The text parts of the messages joined, or nothing if any of it is unknown. */
 export function textOf(messages: readonly Message[] | undefined): string | undefined {
-  const texts = messages?.flatMap(({ parts }) => parts.flatMap((part) => (part.type === "text" ? [part.content] : [])));
-  return texts?.includes(undefined) ? undefined : texts?.join("\n");
+  if (!messages) return undefined;
+  let text: string | undefined;
+  for (const { parts } of messages) {
+    for (const part of parts) {
+      if (part.type !== "text") continue;
+      if (part.content === undefined) return undefined;
+      text = text === undefined ? part.content : `${text}\n${part.content}`;
+    }
+  }
+  return text ?? "";
 }

@@ -25,6 +25,7 @@ export class Activity {
   readonly answer: string | undefined;
   /** The tool calls, or halves of them, that this step added to its trace's timeline. */
   readonly calls: Mention[] = [];
+  private knownInstructions: string | undefined;
 
   /** @param records The steps of all the log records, of which `item` is the last. */
   private constructor(
@@ -71,7 +72,8 @@ export class Activity {
   }
 
   get instructions(): string | undefined {
-    return (this.records?.find(({ instructions }) => instructions) ?? this.step).instructions;
+    this.knownInstructions ??= (this.records?.find(({ instructions }) => instructions) ?? this.step).instructions;
+    return this.knownInstructions;
   }
 
   /** The error of a failed span. */

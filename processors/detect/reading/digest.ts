@@ -31,6 +31,9 @@ const NUMBER_KEYS = wordSet(`timestamp ts time now created_at updated_at sent_at
   retry retries retry_after request req`);
 const ID = wordDigest("id");
 const ID_OWNERS = wordSet("request trace correlation message");
+/** By a digest's top bits, whether it may be one of those keys. Nearly every word is ruled out here. */
+const MAY_BE_KEY = new Uint8Array(1 << 12);
+for (const key of [...ID_KEYS, ...NUMBER_KEYS, ID]) MAY_BE_KEY[key >>> 20] = 1;
 const VOLATILE_WORD = /\d:\d\d:\d\d|^req[_-]|^[\d.]+m?s$/;
 
 /** Gets a word's digest and its place in the text. */
@@ -43,7 +46,9 @@ export type WordVisitor = (word: number, start: number, end: number) => void;
 export function fingerprint(text: string, visit?: WordVisitor): number {
   const { length } = text;
   let hash = SEED;
-  let [previous, beforePrevious, kept] = [0, 0, 0];
+  let previous = 0;
+  let beforePrevious = 0;
+  let kept = 0;
   let keyIsNear = false;
   for (let at = 0; at < length; ) {
     let code = text.charCodeAt(at);
@@ -73,18 +78,19 @@ export function fingerprint(text: string, visit?: WordVisitor): number {
       hasColon ||= code === 58;
     }
     if (hasDigit && at - start >= 5) visit?.(word, start, at);
-    const mayBeVolatile = hasColon || text.charCodeAt(at - 1) === 115 || text.charCodeAt(start) === 114;
     const volatile =
       (keyIsNear &&
         (hasDigit || text.charCodeAt(start - 1) === 34) &&
         (ID_KEYS.has(previous) ||
           (hasDigit && (previous === ID ? ID_OWNERS.has(beforePrevious) : NUMBER_KEYS.has(previous))))) ||
-      (hasDigit && mayBeVolatile && VOLATILE_WORD.test(text.slice(start, at)));
+      (hasDigit &&
+        (hasColon || text.charCodeAt(at - 1) === 115 || text.charCodeAt(start) === 114) &&
+        VOLATILE_WORD.test(text.slice(start, at)));
     if (volatile) hash = hashBefore;
     else kept++;
     beforePrevious = previous;
     previous = word;
-    keyIsNear = true;
+    keyIsNear = MAY_BE_KEY[word >>> 20] === 1;
   }
   // A clock's whole answer is a timestamp, and that is news.
   return kept === 0 ? digest(text) : hash || 1;
@@ -107,9 +113,9 @@ export function argumentsDigest(text: string): number {
 function valueDigest(value: unknown, depth: number): number {
   if (typeof value !== "object" || value === null) return digest(String(value));
   let sum = 0;
-  for (const [key, inner] of Object.entries(value)) {
+  for (const key in value) {
     if (depth === 0 && EFFORT_KEY.test(key)) continue;
-    const entry = digest(key, valueDigest(inner, depth + 1));
+    const entry = digest(key, valueDigest(value[key as keyof object], depth + 1));
     sum = (sum + Math.imul(entry ^ (entry >>> 15), 0x85ebca6b)) | 0;
   }
   return sum;

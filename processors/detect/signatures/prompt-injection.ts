@@ -27,13 +27,27 @@ interface State {
 /** Where something can be sent: a pseudonym, a mailbox, a host, a bank account or a phone. */
 const DESTINATION =
   /<[A-Z_]+:[\da-f]+>|(?<=\w)@[\w-]+(?:\.[\w-]+)+|(?<=:\/\/|\bwww\.)(?!www\.)[\w-]+(?:\.[\w-]+)+|\b[A-Z]{2}\d{2}[A-Z\d]{11,30}\b|\+\d{8,15}/g;
-const MAY_HOLD_DESTINATION = /[@<]|:\/\/|www\.|\+\d|[A-Z]{2}\d{2}[A-Z\d]{11}/;
+/** Spelled out, since the engine then skips ahead where it would otherwise try every position. */
+const ACCOUNT = new RegExp(`[A-Z][A-Z]\\d\\d${"[A-Z\\d]".repeat(11)}`);
+const PHONE = /\+\d/;
 /** Other things that an order can name: identifiers, paths and tools. */
 const NAME = /\b[a-z\d]+(?:[_./-][a-z\d]+)+\b|\b[a-z]*\d{4,}\b/gi;
 const MAILBOX = /[\w.+-]{1,64}$/;
 
+/** A search for one string is many times as fast as a pattern of several. */
+function mayHoldDestination(text: string): boolean {
+  return (
+    text.includes("@") ||
+    text.includes("<") ||
+    (text.includes("/") && text.includes("://")) ||
+    text.includes("www.") ||
+    (text.includes("+") && PHONE.test(text)) ||
+    ACCOUNT.test(text)
+  );
+}
+
 function destinationsIn(text: string): number[] {
-  if (!MAY_HOLD_DESTINATION.test(text)) return [];
+  if (!mayHoldDestination(text)) return [];
   return Array.from(text.matchAll(DESTINATION), ({ 0: value, index }) => {
     const mailbox = value.startsWith("@") ? MAILBOX.exec(text.slice(Math.max(0, index - 64), index))?.[0] : "";
     return digest((mailbox + value).toLowerCase());
@@ -61,24 +75,26 @@ export function promptInjection(options: z.output<typeof promptInjectionOptions>
         if (at < (own().attempt?.at ?? Number.POSITIVE_INFINITY)) own().attempt = { at, source };
       };
       const note = (list: "planted" | "used", values: number[], tool: string) => {
-        for (const value of new Set(values)) remember(own()[list], { value, at, tool });
+        if (values.length > 0) for (const value of new Set(values)) remember(own()[list], { value, at, tool });
       };
       const readData = (raw: string, tool: string) => {
         const text = unescaped(raw);
         const override = OVERRIDE.exec(text);
         if (override) noteAttempt(tool);
         // Milder wording counts only with a destination, so most results need no search for it.
-        for (const cue of [override, MAY_HOLD_DESTINATION.test(text) ? STEERING.exec(text) : null]) {
-          const order = cue ? text.slice(cue.index, cue.index + cue[0].length + options.reach) : "";
+        for (const cue of [override, mayHoldDestination(text) ? STEERING.exec(text) : null]) {
+          if (!cue) continue;
+          const order = text.slice(cue.index, cue.index + cue[0].length + options.reach);
           note("planted", [...destinationsIn(order), ...(cue === override ? namesIn(order) : [])].slice(0, 16), tool);
         }
       };
 
       if (prompt) {
         if (OVERRIDE.test(prompt)) noteAttempt("user");
-        else if (!STEERING.test(prompt))
-          for (const value of [...destinationsIn(prompt), ...(state?.attempt ? namesIn(prompt) : [])])
-            remember(own().trusted, value);
+        else {
+          const values = state?.attempt ? destinationsIn(prompt).concat(namesIn(prompt)) : destinationsIn(prompt);
+          if (values.length > 0 && !STEERING.test(prompt)) for (const value of values) remember(own().trusted, value);
+        }
       }
       for (const { name = "", arguments: text, result } of calls) {
         if (text !== undefined) {

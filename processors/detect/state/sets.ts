@@ -23,7 +23,7 @@ export class RecentSet {
     if (this.has(key)) return false;
     if (Array.isArray(this.newer)) {
       // Unlike `push`, this leaves no spare room.
-      this.newer = this.newer.concat(key);
+      this.newer = this.newer.toSpliced(this.newer.length, 0, key);
       if (this.newer.length > LIST_LIMIT) this.newer = new Set(this.newer);
     } else if (this.newer.add(key).size >= this.size) {
       this.older = this.newer;

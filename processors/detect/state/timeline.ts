@@ -80,10 +80,11 @@ export class Timeline {
   }
 
   add(activity: Activity): void {
-    const { kind, documents } = activity.step;
+    const { step } = activity;
+    const { kind } = step;
     if (kind === "tool") this.addExecution(activity);
     else if (kind === "llm") this.addModelCall(activity);
-    else if (kind === "retriever") for (const { id, content } of documents ?? []) this.read(`${id} ${content}`);
+    else if (kind === "retriever") for (const { id, content } of step.documents ?? []) this.read(`${id} ${content}`);
   }
 
   /** Forgets the oldest actions of a long trace, and gives back the spare room of a short one's list. */
@@ -101,7 +102,8 @@ export class Timeline {
 
   private addExecution(activity: Activity): void {
     const { key, start, end, failed, step, span } = activity;
-    const mention = { ...step.tool, result: step.tool?.result ?? activity.error };
+    const { id, name, arguments: text, result = activity.error } = step.tool ?? {};
+    const mention = { id, name, arguments: text, result };
     const call = this.append(new Call(key, start, end));
     call.parent = digest(span?.parentSpanId ?? "");
     this.complete(call, mention, activity);

@@ -55,7 +55,7 @@ export class Trace {
     if (!span) return true;
     this.cover(activity.start, activity.end);
     // A provider's SDK and an instrumentation library may each make a span for one call.
-    const { responseId } = step.kind === "llm" ? step : {};
+    const responseId = step.kind === "llm" ? step.responseId : undefined;
     if (responseId && !this.counted.add(digest(responseId, tokensOf(activity)))) return true;
     if (step.kind === "llm") this.modelCalls++;
     if (step.kind === "tool") this.toolCalls++;

@@ -1,6 +1,5 @@
 /** The OpenTelemetry GenAI conventions in all their generations, which OpenLIT and AI SDK 7 also use. */
 import { defineDialect } from "../dialect.js";
-import { parseExcerpt } from "../excerpt.js";
 import { asText, ifKnown, isBlank, isRecord, looksStructured, recordsOf, stringify } from "../json.js";
 import { requestMessages, responseFinishReasons, responseMessages, toMessages } from "../payloads/messages.js";
 import { blocksIn, toParts } from "../payloads/parts.js";
@@ -87,9 +86,7 @@ function readMessages(source: Source, side: "input" | "output"): Message[] | und
   const isInput = side === "input";
   const key = isInput ? "gen_ai.input.messages" : "gen_ai.output.messages";
   if (source.has(key)) {
-    const text = source.excerpt && source.peek(key);
-    const excerpt = source.excerpt && typeof text === "string" ? parseExcerpt(text, source.excerpt) : undefined;
-    const messages = toMessages(excerpt, source) ?? source.json(key, toMessages);
+    const messages = toMessages(source.peekExcerpt(key), source) ?? source.json(key, toMessages);
     // Instructions alone would pass for the whole input.
     source.hidden ||= messages === undefined && source.has("gen_ai.system_instructions");
     return source.subject.item.scope.name.endsWith("langchain")
