@@ -76,7 +76,7 @@ export const headers = z
         ? Object.fromEntries(list.map(({ name, value }) => [name, typeof value === "number" ? String(value) : value]))
         : value;
     },
-    z.record(headerName, headerValue).meta({ secret: true, headers: true }),
+    z.record(headerName, headerValue).meta({ secret: true, shortForm: "array" }),
   )
   .transform((map) => Object.fromEntries(Object.entries(map).map(([name, value]) => [name.toLowerCase(), value])))
   .prefault({});

@@ -18,19 +18,21 @@ const regex = z.string().superRefine((pattern, context) => {
 
 const operator = z.preprocess(
   (value) => (typeof value === "string" ? { type: value } : value),
-  z.discriminatedUnion("type", [
-    z.strictObject({ type: z.literal("pseudonym").describe("A keyed digest, equal for equal values.") }),
-    z.strictObject({
-      type: z.literal("replace").describe("A fixed text."),
-      new_value: plainText.optional().describe("The text. By default, the entity type in angle brackets."),
-    }),
-    z.strictObject({
-      type: z.literal("mask").describe("One masking character for each character of the value."),
-      masking_char: plainText.length(1).default("*").describe("The masking character."),
-      keep_last: z.int().min(0).default(0).describe("How many characters show at the end; never more than half."),
-    }),
-    z.strictObject({ type: z.literal("keep").describe("Leaves the value as it is.") }),
-  ]),
+  z
+    .discriminatedUnion("type", [
+      z.strictObject({ type: z.literal("pseudonym").describe("A keyed digest, equal for equal values.") }),
+      z.strictObject({
+        type: z.literal("replace").describe("A fixed text."),
+        new_value: plainText.optional().describe("The text. By default, the entity type in angle brackets."),
+      }),
+      z.strictObject({
+        type: z.literal("mask").describe("One masking character for each character of the value."),
+        masking_char: plainText.length(1).default("*").describe("The masking character."),
+        keep_last: z.int().min(0).default(0).describe("How many characters show at the end; never more than half."),
+      }),
+      z.strictObject({ type: z.literal("keep").describe("Leaves the value as it is.") }),
+    ])
+    .meta({ shortForm: "string" }),
 );
 
 const recognizer = z

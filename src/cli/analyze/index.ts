@@ -1,5 +1,6 @@
 import { SingleBar } from "cli-progress";
 import type { ConfigOptions } from "../../service/index.js";
+import { tuneMemory } from "../../service/tune-memory.js";
 import { Analysis } from "./analysis.js";
 import { Gate, type GateOptions } from "./gate.js";
 import { Inputs } from "./inputs.js";
@@ -13,6 +14,7 @@ export interface AnalyzeOptions extends GateOptions {
 
 /** Prints the report, and says whether it passed the gate. */
 export async function analyze(paths: readonly string[], options: AnalyzeOptions): Promise<boolean> {
+  tuneMemory();
   const plan = await analysisPlan(options.config);
   const gate = new Gate(options, plan);
   const inputs = await Inputs.find(paths);

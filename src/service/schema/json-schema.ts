@@ -43,20 +43,20 @@ export async function editorSchema(registry: Registry): Promise<JsonSchema> {
 
 /** Widens a schema to what loading accepts: empty values, references, and the short forms. */
 function allowAsWritten(node: JsonSchema): void {
-  const alternatives = node.oneOrMany ? [node.items as JsonSchema] : node.headers ? [{ type: "array" } as const] : [];
-  for (const key of ["secret", "headers", "oneOrMany", "compatibility"]) delete node[key];
+  const shortForm = node.oneOrMany ? node.items : node.shortForm && { type: node.shortForm };
+  for (const key of ["secret", "shortForm", "oneOrMany", "compatibility"]) delete node[key];
   if (typeof node.type === "string" && node.const === undefined) {
     const asText = node.type === "string" && !node.enum ? ["number", "boolean"] : [];
     const reference = node.type === "number" || node.type === "integer" || node.type === "boolean";
     if (reference) node.pattern = "\\$\\{|^[\\d_]+$";
     else if (node.pattern) node.pattern = `\\$\\{|${node.pattern}`;
     delete node.format;
-    Object.assign(node, { type: [node.type, "null", ...asText, ...(reference ? ["string"] : [])] });
+    Object.assign(node, { type: [...new Set([node.type, "null", ...asText, ...(reference ? ["string"] : [])])] });
   }
-  if (alternatives.length === 0) return;
+  if (!shortForm) return;
   const { description, ...own } = node;
   for (const key of Object.keys(own)) delete node[key];
-  node.anyOf = [own, ...alternatives];
+  node.anyOf = [own, shortForm as JsonSchema];
 }
 
 /** The schemas that a value at `node` may follow, with references and unions opened. */
