@@ -88,7 +88,7 @@ export class Decider {
 
   private async decide(due: Due): Promise<void> {
     const { waiting, judge, memory, metrics, replicas, context } = this.state;
-    const keptElsewhere = replicas && (await replicas.keepsOf(due.keys()));
+    const keptElsewhere = replicas && (await replicas.claimsOn([...due.keys()]));
     const now = context.clock.now();
     for (const [trace, early] of due) {
       // Spans may have come while the replicas were asked.

@@ -86,6 +86,7 @@ export class Intake<B extends Sampled> {
       throw new OverloadedError(`${config.num_traces} traces already wait for a sampling decision`);
     }
     const { pipeline, transaction } = this.flow;
+    if (!waiting.get(id)) void this.state.replicas?.sharesTrace(id);
     const note = encodeNote([pipeline, id, judge.fingerprint, evidence]);
     try {
       const before = shelf.bytes;

@@ -1,9 +1,13 @@
+import { randomUUID } from "node:crypto";
 import type { Context } from "agentcol";
 import { type Decision, decisionOf, decodeDecision, encodeDecision } from "./decision.js";
 import type { WaitingTrace } from "./waiting.js";
 
 /** Keeps a trace that another replica may have kept, while none can be asked. */
 export const DOUBTFUL = decisionOf("sampled", "agentcol.doubtful");
+
+/** Keeps a trace of which another replica holds a part, since that one may crash before it has judged it. */
+const SPLIT = decisionOf("sampled", "agentcol.split");
 
 const SWEEP_INTERVAL = 1000;
 const SWEEP_TRACES = 500;
@@ -12,11 +16,33 @@ const SWEEP_TRACES = 500;
 export class Replicas {
   private cursor: Iterator<WaitingTrace> | undefined;
   private nextSweep = 0;
+  /** It outlives a restart, so that a replica knows its own traces again. */
+  private readonly name: string;
 
   constructor(
     private readonly context: Context,
     private readonly ttl: number,
-  ) {}
+  ) {
+    const names = context.storage.table<string>("replica");
+    this.name = names.get("name") ?? randomUUID();
+    // If this write is lost, the next start only keeps more than it need.
+    context.storage.transact((transaction) => names.put(transaction, "name", this.name)).catch(() => {});
+  }
+
+  /** Says that this replica holds a part of the trace, and resolves with whether another does too. */
+  async sharesTrace(traceId: string): Promise<boolean> {
+    return (await this.context.shared.sample(`${this.keyOf(traceId)}:holders`, this.name, "", 2, this.ttl)).length > 1;
+  }
+
+  /** For traces that are due: the keep of another replica, or else `SPLIT` if one holds a part. */
+  async claimsOn(traces: readonly WaitingTrace[]): Promise<Map<WaitingTrace, Decision>> {
+    const [keeps, shared] = await Promise.all([
+      this.keepsOf(traces),
+      Promise.all(traces.map(({ id }) => this.sharesTrace(id))),
+    ]);
+    for (const [index, trace] of traces.entries()) if (shared[index] && !keeps.has(trace)) keeps.set(trace, SPLIT);
+    return keeps;
+  }
 
   /** Whether a trace for which `keepsOf` finds nothing may have been kept all the same. */
   get unreachable(): boolean {

@@ -24,7 +24,7 @@ const allOf = (whose: string) =>
 
 const severity = z.preprocess(
   (given) => (typeof given === "number" ? SEVERITIES[given] : typeof given === "string" ? given.toUpperCase() : given),
-  z.enum(SEVERITIES),
+  z.enum(SEVERITIES).meta({ shortForm: ["string", "integer"] }),
 );
 
 export const PROPERTIES = {
