@@ -72,7 +72,7 @@ export class Budgets {
   async charge(trace: Trace, news: readonly Activity[], transaction: Transaction): Promise<Overrun[]> {
     if (trace.end === 0 && trace.iterations === 0) return [];
     const { modelCalls, toolCalls, tokens, cost, start, end, id } = trace;
-    const amounts = [trace.iterations, tokens, trace.duration, cost];
+    const amounts = [trace.iterations, tokens, Math.round(trace.duration), cost];
     const accounts = this.accountsOf(trace);
     const totals = { modelCalls, toolCalls, tokens, cost };
     const spans = trace.counted.newest(REMEMBERED_SPANS);
@@ -86,7 +86,7 @@ export class Budgets {
     const outcomes = await Promise.all(
       (Object.entries(accounts) as [Level, string][]).map(async ([level, account]) => {
         const sums = level === "trace" ? amounts : await this.tally(level, account, id, amounts);
-        return { account, ...this.judge(level, account, sums, news) };
+        return { account, ...this.judge(level, account, sums, trace, news) };
       }),
     );
     for (const { account, verdict } of outcomes) this.verdicts.publish(this.verdictKey(account), verdict, transaction);
@@ -128,7 +128,7 @@ export class Budgets {
     return this.context.shared.tally(`${this.context.id}:${level}:${account}`, traceId, amounts, LIFETIME);
   }
 
-  private judge(level: Level, account: string, sums: readonly number[], news: readonly Activity[]) {
+  private judge(level: Level, account: string, sums: readonly number[], trace: Trace, news: readonly Activity[]) {
     const options = this.config.signatures.budget_exceeded;
     let verdict: Verdict | undefined;
     for (const [index, metric] of METRICS.entries()) {
@@ -137,13 +137,13 @@ export class Budgets {
       if (!limit || rounded(limit - used) >= rounded(limit * options.wrap_up_below)) continue;
       const budget = `${level}'s ${metric} budget`;
       if (used <= limit) {
-        const reason = `Less than ${options.wrap_up_below * 100}% of the ${budget} is left.`;
+        const reason = `Less than ${rounded(options.wrap_up_below * 100)}% of the ${budget} is left.`;
         if (options.verdict !== "continue") verdict ??= { verdict: "wrap_up", signature: "budget_exceeded", reason };
         continue;
       }
       const summary = `The ${budget} is exceeded: ${format(metric, used)} of ${format(metric, limit)}.`;
       const overrun: Overrun = {
-        at: crossingOf(metric, used - limit, news),
+        at: crossingOf(metric, used - limit, trace, news)?.start ?? Number.POSITIVE_INFINITY,
         scope: `${level}:${account}:${this.edition}`,
         variant: level,
         // It is published here, for the budget's whole scope.
@@ -162,19 +162,22 @@ function format(metric: Metric, amount: number): string {
   return metric === "duration" ? `${Math.round(amount) / 1000} s` : String(amount);
 }
 
-const SHARES: Record<Metric, (activity: Activity) => number> = {
+const SHARES: Record<Exclude<Metric, "duration">, (activity: Activity) => number> = {
   iterations: ({ step }) => (step.kind === "llm" ? 1 : 0),
   tokens: tokensOf,
-  duration: ({ start, end, span }) => (span?.isRoot ? 0 : end - start),
   cost: costOf,
 };
 
-/** When the step started that took the sum past its limit, found by taking the newest steps off again. */
-function crossingOf(metric: Metric, excess: number, news: readonly Activity[]): number {
+/** The step that took the sum past its limit, found by taking the newest steps off again. */
+function crossingOf(metric: Metric, excess: number, trace: Trace, news: readonly Activity[]): Activity | undefined {
+  // Time also passes between steps, and is shared by parallel ones.
+  if (metric === "duration") return news.find(({ end, span }) => !span?.isRoot && Math.round(trace.end - end) < excess);
+  const shareOf = metric === "iterations" && trace.modelCalls === 0 ? toolCallsOf : SHARES[metric];
   let left = excess;
-  const crossing = news.findLast((activity) => {
-    left = rounded(left - SHARES[metric](activity));
+  return news.findLast((activity) => {
+    left = rounded(left - shareOf(activity));
     return left <= 0;
   });
-  return crossing?.start ?? Number.POSITIVE_INFINITY;
 }
+
+const toolCallsOf = ({ step }: Activity) => (step.kind === "tool" ? 1 : 0);
