@@ -1,5 +1,6 @@
 import { defineSignature } from "agentcol";
 import { expect, test } from "vitest";
+import { tracesRequest } from "../support/otlp.js";
 import { detectIn, Run } from "./run.js";
 
 const repeat = (count, play) => new Run().times(count, play);
@@ -122,6 +123,38 @@ test.each([
   const marked = spans.filter(({ attributes }) => attributes["agentcol.signatures"]).map(({ spanId }) => spanId);
   expect(marked.sort()).toEqual([...new Set(alerts.flatMap(({ span_id }) => [span_id, run.rootId]))].sort());
   expect(JSON.stringify(alerts)).not.toMatch(/FAKE|example\.org|Rule \d|TK-/);
+});
+
+const positions = (from, to, step = 1) => Array.from({ length: (to - from) / step + 1 }, (_, n) => from + n * step);
+const afterLogin = (count, play) => new Run().tool("login", {}, "ok").times(count, play);
+
+function askFor(run, n) {
+  const call = (id) => ({
+    role: "assistant",
+    parts: [{ type: "tool_call", id: `c${id}`, name: "get", arguments: {} }],
+  });
+  const result = { role: "tool", parts: [{ type: "tool_call_response", id: `c${n}`, response: "x" }] };
+  run.step("chat", {
+    "gen_ai.input.messages": JSON.stringify(n > 0 ? [call(n), result] : []),
+    "gen_ai.output.messages": JSON.stringify([call(n + 1)]),
+  });
+}
+
+test.each([
+  ["a repeat", afterLogin(4, (run) => run.tool("get", {}, "x")), positions(1, 4)],
+  ["a cycle", afterLogin(3, (run) => run.tool("a", {}, "1").tool("b", {}, "2")), positions(1, 5)],
+  [
+    "one error between other calls",
+    afterLogin(5, (run, n) => run.tool("book", { n }, "Error: sold out").tool("think", { n }, "")),
+    positions(1, 9, 2),
+  ],
+  ["reworded searches", afterLogin(5, (run, n) => run.tool("search", { n }, ["a"])), positions(1, 5)],
+  ["a long cycle", afterLogin(45, (run, n) => run.tool("get", { n: n % 15 }, `${n % 15}`)), positions(12, 31)],
+  ["calls seen only in messages", afterLogin(5, askFor), positions(1, 4)],
+])("the evidence of %s lists its spans", async (_, run, expected) => {
+  const pipeline = await detectIn([{ request: tracesRequest(run.spans.toReversed()) }]);
+  const [{ evidence }] = await pipeline.alerts();
+  expect(evidence.span_ids).toEqual(expected.map((at) => run.spans[at].spanId));
 });
 
 test("a session's budget spans traces, ignores a resend, and alerts once without the address that names it", async () => {

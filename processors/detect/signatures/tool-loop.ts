@@ -21,6 +21,7 @@ type Options = z.output<typeof toolLoopOptions>;
 
 /** A reply that says "not yet" makes a much shorter pause count as pacing. */
 const PENDING_PAUSE_SHARE = 0.2;
+const MAX_SPAN_IDS = 20;
 
 export function toolLoop(options: Options): Rule<never> {
   return {
@@ -102,25 +103,27 @@ class Turn {
 
     if (this.streak >= options.repeats && times >= options.repeats) {
       const period = calls.length - 1 - lastAt;
+      const repeating = calls.slice(-this.streak);
+      const steps = calls.filter((other) => repeating.some((repeat) => sameCall(repeat, other)));
       return period > 1
-        ? loop(call, "cycle", times, "in a cycle of calls that bring nothing new")
-        : loop(call, "repeat", times, "with the same arguments and result");
+        ? loop(steps, "cycle", "in a cycle of calls that bring nothing new", times)
+        : loop(steps, "repeat", "with the same arguments and result", times);
     }
-    const errors = call.is(Trait.FAILED) ? this.count(call, sameResult, options.same_error * 2) : 0;
-    if (errors >= options.same_error) return loop(call, "same_error", errors, "and got the same error");
-    const recurrences = times > 1 ? this.count(call, sameCall, options.same_call * 2.5) : 0;
-    if (recurrences >= options.same_call)
-      return loop(call, "repeat", recurrences, "with the same arguments and result");
-    const rewordings = mayBeReworded(call) ? this.count(call, sameKnownResult, options.reworded) : 0;
-    if (rewordings >= options.reworded)
-      return loop(call, "reworded", rewordings, "with different arguments and the same result");
+    const errors = call.is(Trait.FAILED) ? this.like(call, sameResult, options.same_error * 2) : [];
+    if (errors.length >= options.same_error) return loop(errors, "same_error", "and got the same error");
+    const recurrences = times > 1 ? this.like(call, sameCall, options.same_call * 2.5) : [];
+    if (recurrences.length >= options.same_call)
+      return loop(recurrences, "repeat", "with the same arguments and result");
+    const rewordings = mayBeReworded(call) ? this.like(call, sameKnownResult, options.reworded) : [];
+    if (rewordings.length >= options.reworded)
+      return loop(rewordings, "reworded", "with different arguments and the same result");
     return undefined;
   }
 
   /** The calls like this one among the last `window`. A fresh change makes a check worth running again. */
-  private count(call: Call, alike: (a: Call, b: Call) => boolean, window: number): number {
+  private like(call: Call, alike: (a: Call, b: Call) => boolean, window: number): Call[] {
     const from = Math.max(this.changedAt, this.calls.length - Math.floor(window));
-    return this.calls.slice(from).filter((other) => alike(other, call)).length;
+    return this.calls.slice(from).filter((other) => alike(other, call));
   }
 }
 
@@ -129,11 +132,14 @@ const sameKnownResult = (a: Call, b: Call) => sameResult(a, b) && a.isKnown;
 /** One acknowledgement for many items is a batch. One search result for many queries is a dead end. */
 const mayBeReworded = (call: Call) => call.is(Trait.SEARCHES) && !call.is(Trait.PENDING);
 
-function loop(call: Call, pattern: string, repeats: number, how: string): Judgement {
+/** @param steps The looping calls, of which the last completed the evidence. */
+function loop(steps: readonly Call[], pattern: string, how: string, repeats = steps.length): Judgement {
+  const call = steps.at(-1) as Call;
   const tool = toolLabel(call.tool);
+  const spanIds = new Set(steps.slice(-MAX_SPAN_IDS).flatMap(({ spanId }) => spanId || []));
   return {
     at: call.start,
     summary: `The agent called ${tool} ${repeats} times ${how}.`,
-    evidence: { tool, repeats, pattern },
+    evidence: { tool, repeats, pattern, span_ids: [...spanIds] },
   };
 }

@@ -35,6 +35,19 @@ export class Call extends Action {
   arguments = UNKNOWN;
   result = UNKNOWN;
   parent = UNKNOWN;
+  /** Two small integers take less than half the room of the id's text. */
+  private spanHigh = 0;
+  private spanLow = 0;
+
+  /** The call's own span, or else the model call that asked for it or reports it; "" if that has no id. */
+  get spanId(): string {
+    const halves = [this.spanHigh, this.spanLow];
+    return halves.some(Boolean) ? halves.map((half) => (half >>> 0).toString(16).padStart(8, "0")).join("") : "";
+  }
+  set spanId(id: string) {
+    this.spanHigh = Number.parseInt(id.slice(0, 8), 16) | 0;
+    this.spanLow = Number.parseInt(id.slice(8), 16) | 0;
+  }
 
   get isKnown(): boolean {
     return this.arguments !== UNKNOWN && this.result !== UNKNOWN;
@@ -105,6 +118,7 @@ export class Timeline {
     const { id, name, arguments: text, result = activity.error } = step.tool ?? {};
     const mention = { id, name, arguments: text, result };
     const call = this.append(new Call(key, start, end));
+    call.spanId = activity.spanId;
     call.parent = digest(span?.parentSpanId ?? "");
     this.complete(call, mention, activity);
     if (failed) call.traits = (call.traits | Trait.FAILED) & ~(Trait.EMPTY | Trait.PENDING);
@@ -144,6 +158,8 @@ export class Timeline {
     const known = this.find(key);
     if (known && time < known.start) this.place(known, { start: time, end: time });
     const call = known instanceof Call ? known : this.append(new Call(key, time, time));
+    const asksForIt = time > activity.end;
+    if (!known || asksForIt) call.spanId = activity.spanId;
     call.traits |= Trait.REPORTED;
     this.hasReported = true;
     this.complete(call, mention, activity);
