@@ -1,4 +1,5 @@
-import { defineProcessor, type Logs, ottl, type Traces, z } from "agentcol";
+import { defineProcessor, type Logs, type Traces, z } from "agentcol";
+import * as ottl from "agentcol/ottl";
 
 export default defineProcessor({
   type: "attributes",

@@ -1,4 +1,5 @@
-import { type BaseContext, type Batch, defineProcessor, type Item, ottl, type Span } from "agentcol";
+import { type BaseContext, type Batch, defineProcessor, type Item, type Span } from "agentcol";
+import * as ottl from "agentcol/ottl";
 import { asProperties, type Config, config } from "./config.js";
 
 type Groups = Config["trace_conditions" | "log_conditions"];

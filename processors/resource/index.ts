@@ -1,4 +1,5 @@
-import { type AnyBatch, defineProcessor, ottl, z } from "agentcol";
+import { type AnyBatch, defineProcessor, z } from "agentcol";
+import * as ottl from "agentcol/ottl";
 
 export default defineProcessor({
   type: "resource",

@@ -1,4 +1,5 @@
-import { lacking, ottl, z } from "agentcol";
+import { lacking, z } from "agentcol";
+import * as ottl from "agentcol/ottl";
 
 function statementList(signal: ottl.OttlSignal) {
   const group = z.strictObject({

@@ -1,4 +1,5 @@
-import { type BaseContext, type Batch, defineProcessor, ottl } from "agentcol";
+import { type BaseContext, type Batch, defineProcessor } from "agentcol";
+import * as ottl from "agentcol/ottl";
 import { config, type StatementList } from "./config.js";
 
 type Group = Exclude<StatementList[number], string>;

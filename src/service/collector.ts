@@ -38,6 +38,8 @@ export class Collector {
   private readonly memory = new MemoryBudget();
   private readonly gate = new Gate();
   private graph: Graph;
+  /** By receiver, the signals that the graph has a pipeline for. */
+  private signals = new Map<string, ReadonlySet<Signal>>();
   private changing: Promise<unknown> = Promise.resolve();
   private started = false;
   private stopping: Promise<void> | undefined;
@@ -79,28 +81,20 @@ export class Collector {
 
   /** Feeds a batch in as if `receiver` had received it, and resolves once it is stored. */
   async consume(receiver: string, batch: AnyBatch, transport = "program", onSafe?: () => void): Promise<void> {
-    const { store, log, meter } = this.surroundings;
-    const count = (outcome: string) =>
-      meter
-        .counter(`otelcol_receiver_${outcome}_${ITEM_NAMES[batch.signal]}_total`, `Items that a receiver ${outcome}.`, [
-          "receiver",
-          "transport",
-        ])
-        .inc({ receiver, transport }, batch.count);
+    const { store, log } = this.surroundings;
     try {
       await this.gate.pass(() =>
         store.transact((transaction) => {
-          const { pipelines } = this.graph.plan;
-          if (!pipelines.some(({ signal, receivers }) => signal === batch.signal && receivers.includes(receiver))) {
+          if (!this.signals.get(receiver)?.has(batch.signal)) {
             throw new OverloadedError(`no ${batch.signal} pipeline starts at ${receiver}`);
           }
           if (onSafe) transaction.onSafe(onSafe);
           return batch.count > 0 ? this.graph.inputOf(receiver, batch.signal)(batch, transaction) : undefined;
         }),
       );
-      count("accepted");
+      this.count("accepted", batch, receiver, transport);
     } catch (error) {
-      count("refused");
+      this.count("refused", batch, receiver, transport);
       if (!(error instanceof OverloadedError))
         log.error({ receiver, error: describeError(error) }, "A pipeline failed, so a request was refused");
       throw error;
@@ -147,6 +141,13 @@ export class Collector {
     return this.stopping;
   }
 
+  private count(outcome: "accepted" | "refused", batch: AnyBatch, receiver: string, transport: string): void {
+    const name = `otelcol_receiver_${outcome}_${ITEM_NAMES[batch.signal]}_total`;
+    this.meter
+      .counter(name, `Items that a receiver ${outcome}.`, ["receiver", "transport"])
+      .inc({ receiver, transport }, batch.count);
+  }
+
   private async run(plan: Plan): Promise<void> {
     for (const warning of plan.warnings) this.log.warn(formatProblem(warning));
     const extensions = this.wantedExtensions(plan);
@@ -157,6 +158,9 @@ export class Collector {
     await this.extensions.evict(extensions);
 
     this.graph = new Graph(plan, this.surroundings, this.extensions.running);
+    this.signals = new Map(
+      plan.pipelines.flatMap(({ receivers }) => receivers.map((id) => [id, signalsFrom(plan, id)])),
+    );
     this.memory.adopt(plan);
     await this.extensions.admit(extensions);
     await this.graph.start();
@@ -180,7 +184,7 @@ export class Collector {
   private wantedReceivers(plan: Plan): Wanted<Lifecycle>[] {
     return [...plan.receivers.values()].map((planned) => {
       const { id, definition, config } = planned;
-      const signals = () => signalsFrom(this.graph.plan, id);
+      const signals = () => this.signals.get(id) ?? new Set<Signal>();
       const create = () => {
         const context: ReceiverContext = {
           ...this.lastingContext("receivers", id),

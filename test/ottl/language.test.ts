@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
-import { Batch, Meter, ottl } from "agentcol";
+import { Batch, Meter } from "agentcol";
+import * as ottl from "agentcol/ottl";
 import fc from "fast-check";
 import { pino } from "pino";
 import { describe, expect, test } from "vitest";

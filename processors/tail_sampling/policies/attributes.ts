@@ -1,5 +1,6 @@
 /** Attribute tests as the Collector makes them: a value of another type reads as "", 0 or false. */
-import { ottl, type Resource, type Span, type Value } from "agentcol";
+import type { Resource, Span, Value } from "agentcol";
+import * as ottl from "agentcol/ottl";
 import type { SpanTest } from "../reader.js";
 import type { Blocks } from "./config.js";
 

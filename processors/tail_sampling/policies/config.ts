@@ -1,4 +1,5 @@
-import { noEffect, ottl, z } from "agentcol";
+import { noEffect, z } from "agentcol";
+import * as ottl from "agentcol/ottl";
 
 const count = z.int().nonnegative();
 /** Collector configs write "no limit" as the greatest 64-bit integer, which is past `z.int()`. */

@@ -1,4 +1,5 @@
-import { type Context, ottl, SIGNATURES_ATTRIBUTE, StatusCode, traceStateMembers } from "agentcol";
+import { type Context, SIGNATURES_ATTRIBUTE, StatusCode, traceStateMembers } from "agentcol";
+import * as ottl from "agentcol/ottl";
 import type { Measure, SpanReader, SpanTest } from "../reader.js";
 import type { Summary } from "../summary.js";
 import { booleanTest, numericTest, stringTest } from "./attributes.js";
