@@ -18,6 +18,7 @@ const TYPE_NAMES: Readonly<Record<string, string>> = {
 export class ConfigDocument implements Findings {
   readonly errors: Problem[] = [];
   readonly warnings: Problem[] = [];
+  readonly hints: Problem[] = [];
   /** All the sources merged, with their references expanded. It can be sent to a worker thread. */
   readonly tree: Tree;
 
@@ -68,7 +69,7 @@ export class ConfigDocument implements Findings {
   }
 
   throwIfInvalid(): void {
-    if (this.errors.length > 0) throw new ConfigError(this.errors);
+    if (this.errors.length > 0) throw new ConfigError([...this.hints, ...this.errors]);
   }
 
   /** Rereads the scalar behind a type mismatch in the way that the schema wants, once. */

@@ -32,7 +32,8 @@ export function formatProblem({ file, line, path, message }: Problem): string {
 /** The likely fix for a name that is not among `known`. */
 export function suggest(name: string, known: readonly string[]): string {
   if (known.length === 0) return "none is available here";
-  const nearest = closest(name, known);
-  const near = distance(name, nearest) <= Math.max(2, name.length / 3);
+  const plain = name.normalize("NFKC").toLowerCase();
+  const nearest = known.find((candidate) => candidate.toLowerCase() === plain) ?? closest(plain, known);
+  const near = distance(plain, nearest.toLowerCase()) <= Math.max(2, name.length / 3);
   return near ? `did you mean "${nearest}"?` : `use one of: ${known.join(", ")}`;
 }

@@ -13,6 +13,8 @@ export type Tree = Location &
 export interface Findings {
   readonly errors: Problem[];
   readonly warnings: Problem[];
+  /** Likely causes, which are shown only along with errors. */
+  readonly hints: Problem[];
 }
 
 /** Aliases can multiply a small file; real configs stay far below this. */
@@ -22,8 +24,9 @@ const GROUPED_INTEGER = /^[-+]?\d+(_\d+)+$/;
 /** Reads one YAML file and expands its references. Throws `ConfigError` if it is not YAML. */
 export function readTree(file: string, yaml: string, environment: Environment, findings: Findings): Tree {
   const lineCounter = new LineCounter();
-  const document = parseDocument(yaml, { lineCounter, prettyErrors: false });
+  const document = parseDocument(yaml.replace(/\r(?!\n)/g, "\n"), { lineCounter, prettyErrors: false });
   const locate = (offset = 0): Location => ({ file, line: lineCounter.linePos(offset).line || 1 });
+  findings.hints.push(...typingFaults(file, yaml));
   if (document.errors.length > 0) {
     // Some of the parser's messages end by quoting the text, which may be a secret.
     const problems = document.errors.map(({ pos, message }) => ({
@@ -31,7 +34,7 @@ export function readTree(file: string, yaml: string, environment: Environment, f
       path: [],
       message: message.replace(/: ".*/s, ""),
     }));
-    throw new ConfigError(problems);
+    throw new ConfigError([...findings.hints, ...problems]);
   }
   let nodes = 0;
 
@@ -78,6 +81,24 @@ export function readTree(file: string, yaml: string, environment: Environment, f
   }
 
   return convert(document.contents, [], locate());
+}
+
+/** What copying from a page or a chat leaves in a file, and which the parser's own errors do not name. */
+const TYPING_FAULTS: readonly [RegExp, string][] = [
+  [/^ *\t/, "this line is indented with a tab; use spaces"],
+  [
+    /^[ -]*([\w/.]+:)?[\u00a0\u2000-\u200b\u202f\u3000]/,
+    "this line holds a no-break or other unusual space; type a plain one",
+  ],
+  [/^```/, "this line is a Markdown fence; remove it"],
+];
+
+function typingFaults(file: string, yaml: string): Problem[] {
+  const lines = yaml.split(/\r\n?|\n/);
+  return TYPING_FAULTS.flatMap(([fault, message]) => {
+    const line = lines.findIndex((text) => fault.test(text)) + 1;
+    return line > 0 ? [{ file, line, path: [], message }] : [];
+  });
 }
 
 /** Maps merge key by key. Anything else is replaced, but an empty value erases no map. */

@@ -45,9 +45,18 @@ test("sources merge in order, with anchors, ${file:} and --set", async () => {
 
 test.each([
   ["a byte order mark and CRLF", Buffer.from(`\ufeff${BASE.replaceAll("\n", "\r\n")}`)],
+  ["carriage returns alone", Buffer.from(BASE.replaceAll("\n", "\r"))],
   ["UTF-16", Buffer.from(`\ufeff${BASE}`, "utf16le")],
 ])("a file with %s loads the same", async (_, bytes) => {
   expect((await loadPlan({ file: fileWith(bytes) })).exporters).toEqual((await loadPlan({ yaml: BASE })).exporters);
+});
+
+test.each([
+  ["config:5: this line is indented with a tab", BASE.replace("    endpoint", "\tendpoint")],
+  ["config:6: this line holds a no-break", BASE.replace("timeout: 1s", "timeout:\u00a01s")],
+  ["config:1: this line is a Markdown fence", `\`\`\`yaml\n${BASE}\`\`\``],
+])("a pasted file's fault is named: %s", async (cause, yaml) => {
+  await expect(loadPlan({ yaml })).rejects.toThrow(cause);
 });
 
 test("what we lack is refused by name with the nearest thing, unless it is unused", async () => {

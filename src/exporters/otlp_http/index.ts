@@ -39,7 +39,7 @@ const config = z
   .superRefine(checkBackend("http"))
   .refine(
     (keys) => keys.endpoint ?? SIGNALS.some((signal) => keys[`${signal}_endpoint`]),
-    'set "endpoint" or "traces_endpoint"',
+    'set "endpoint" to the backend\'s address; a preset supplies the path, never the host',
   );
 
 export default defineExporter({
