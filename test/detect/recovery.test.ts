@@ -24,6 +24,7 @@ test("spans held at a SIGKILL come out marked after the restart, with one alert 
   expect(markedWith("tool_loop", traces.spans())).toHaveLength(2);
   expect(idsOf(markedWith("tool_loop", traces.spans()))).toEqual(idsOf(held));
   expect(await second.ask({ trace_id: run.traceId })).toBe("stop");
+  await expect.poll(hook.json).toHaveLength(1);
   await second.send(run.request);
   await second.stop();
   expect(hook.json()).toMatchObject([{ signature: "tool_loop", span_id: held[0].spanId }]);

@@ -31,6 +31,7 @@ test("two replicas spend one session's budget, and alert once", async () => {
   for (const subject of [{ session_id: "s1" }, { trace_id: second.traceId }, { trace_id: third.traceId }])
     await expect.poll(() => other.ask(subject)).toBe("stop");
   expect(await other.ask({ session_id: "s2" })).toBe("continue");
+  await expect.poll(hook.json).toHaveLength(1);
   await other.send(calls(1).request);
   await Promise.all([restarted.stop(), other.stop()]);
   expect(hook.json()).toMatchObject([{ trace_id: third.traceId, evidence: { level: "session", used: 11 } }]);
