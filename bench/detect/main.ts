@@ -1,9 +1,8 @@
 /** Plays labelled agent runs through `detect`, and prints hits and false alarms beside the 20-call rule. */
-import { readdirSync, readFileSync } from "node:fs";
-import { join } from "node:path";
-import { gunzipSync } from "node:zlib";
+
 import { SIGNATURE_NAMES } from "agentcol";
 import type { RunMessage } from "../load/runs.js";
+import { readJsonLines } from "../load/runs.js";
 import type { TraceSteps } from "../load/traces.js";
 import { VOCABULARIES } from "../load/vocabularies.js";
 import { requestOf, startDetector } from "./detector.js";
@@ -17,15 +16,7 @@ interface LabelledRun {
 
 const [folder] = process.argv.slice(2);
 if (!folder) throw new Error("usage: npm run eval:detect -- FOLDER_OF_RUNS");
-const runs = readdirSync(folder)
-  .filter((name) => name.endsWith(".jsonl.gz"))
-  .flatMap((name) =>
-    gunzipSync(readFileSync(join(folder, name)))
-      .toString()
-      .trim()
-      .split("\n"),
-  )
-  .map((line) => JSON.parse(line) as LabelledRun);
+const runs = readJsonLines<LabelledRun>(folder);
 
 const COUNT_RULE = "20 or more tool calls";
 

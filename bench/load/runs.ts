@@ -11,22 +11,23 @@ export interface RunMessage {
 /** One agent run, as its chat messages. */
 export type Run = readonly RunMessage[];
 
-/** Reads a folder of gzipped JSON Lines, each line a run with `messages`, and mixes its files. */
-export function readRuns(folder: string): Run[] {
-  const runs = readdirSync(folder)
+/** The lines of every gzipped JSON Lines file in a folder. */
+export function readJsonLines<T>(folder: string): T[] {
+  return readdirSync(folder)
     .filter((name) => name.endsWith(".jsonl.gz"))
     .flatMap((name) =>
-      gunzipSync(readFileSync(join(folder, name)))
-        .toString()
+      String(gunzipSync(readFileSync(join(folder, name))))
         .trim()
         .split("\n"),
     )
-    .map((line) =>
-      (JSON.parse(line) as { messages: RunMessage[] }).messages.map((message) => ({
-        ...message,
-        content: message.content ?? "",
-      })),
-    );
+    .map((line) => JSON.parse(line) as T);
+}
+
+/** Reads a folder of runs, each a line with `messages`, and mixes its files. */
+export function readRuns(folder: string): Run[] {
+  const runs = readJsonLines<{ messages: RunMessage[] }>(folder).map(({ messages }) =>
+    messages.map((message) => ({ ...message, content: message.content ?? "" })),
+  );
   const random = seeded(1);
   return runs
     .map((run) => [random(), run] as const)

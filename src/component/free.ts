@@ -1,6 +1,6 @@
 import { MessageChannel } from "node:worker_threads";
 
-/** Below this, a buffer may be a slice of Node's pool, and is not worth the call. */
+/** Below this, it is not worth the call. */
 const MIN_BYTES = 16 << 10;
 
 const { port1: nowhere } = new MessageChannel();

@@ -20,6 +20,8 @@ export function tuneMemory(): void {
   new PerformanceObserver((list) => list.getEntries().some(isFullCollection) && setHeadroom()).observe({ type: "gc" });
   // Swept in the background, dead buffers still count at the next allocation, and start a second collection.
   setFlagsFromString("--no-concurrent-array-buffer-sweeping");
+  // An edited span then takes a slice of a pool, where at Node's 8 KB each would need memory of its own.
+  Buffer.poolSize = 128 << 10;
   // glibc keeps freed memory up to twice the largest block it has seen freed, instead of faulting it in anew.
   free(Buffer.allocUnsafeSlow(30 << 20));
 }

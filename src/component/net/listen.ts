@@ -10,3 +10,7 @@ export async function listen(server: Server, { host, port }: Address): Promise<v
     throw new SetupError(`cannot listen on ${host}:${port}: ${describeError(error)}`);
   });
 }
+
+export function isLoopback(host: string): boolean {
+  return /^(localhost|127(\.\d{1,3}){3}|::1|\[::1\])$/i.test(host);
+}

@@ -1,5 +1,5 @@
-import { hash, timingSafeEqual } from "node:crypto";
 import type { IncomingHttpHeaders } from "node:http";
+import { isLoopback, sameSecret } from "../../component/index.js";
 
 /** A request that is answered with an error. Its message is shown to the visitor. */
 export class Refusal extends Error {
@@ -9,10 +9,6 @@ export class Refusal extends Error {
   ) {
     super(message);
   }
-}
-
-export function isLoopback(host: string): boolean {
-  return /^(localhost|127(\.\d{1,3}){3}|::1|\[::1\])$/i.test(host);
 }
 
 /**
@@ -29,8 +25,7 @@ export function requireOwnPage({ host = "", origin }: IncomingHttpHeaders, token
 }
 
 export function requireToken({ authorization = "" }: IncomingHttpHeaders, token: string | undefined): void {
-  const digest = (text: string) => hash("sha256", text, "buffer");
-  if (token !== undefined && !timingSafeEqual(digest(authorization), digest(`Bearer ${token}`))) {
+  if (token !== undefined && !sameSecret(authorization, `Bearer ${token}`)) {
     throw new Refusal(401, "The console needs its token.");
   }
 }

@@ -1,7 +1,6 @@
 import { z } from "zod";
 import { address, secret } from "../../../config/index.js";
-import { defineExtension } from "../../component/index.js";
-import { isLoopback } from "./access.js";
+import { defineExtension, isLoopback } from "../../component/index.js";
 import { Console } from "./console.js";
 
 const config = z
