@@ -28,6 +28,7 @@ export class CollectorProcess {
       cwd: folder,
       stdio: ["ignore", "ignore", "pipe"],
     });
+    process.once("exit", () => child.kill("SIGKILL")).setMaxListeners(0);
     await new Promise<void>((resolve, reject) => {
       let log = "";
       child.stderr.on("data", (chunk) => {

@@ -2,7 +2,8 @@ import { gzipSync } from "node:zlib";
 import { OTLPMetricExporter as JsonMetricExporter } from "@opentelemetry/exporter-metrics-otlp-http";
 import { OTLPMetricExporter as ProtoMetricExporter } from "@opentelemetry/exporter-metrics-otlp-proto";
 import { AggregationType, MeterProvider, MetricReader } from "@opentelemetry/sdk-metrics";
-import { expect, test } from "vitest";
+import { Batch, grpcClientConfig, OtlpGrpcClient } from "agentcol";
+import { expect, onTestFinished, test } from "vitest";
 import { otlpReceiver, startBinary } from "../support/binary.js";
 import { captures } from "../support/captures.js";
 import { grpcClient, httpBackend, post } from "../support/network.js";
@@ -121,4 +122,13 @@ test("gRPC answers each bad request with its code", async () => {
   });
   await expect(grpcClient(grpc)("logs", Buffer.alloc(0))).rejects.toMatchObject({ code: 12 });
   await expect(grpcClient(grpc)("traces", Buffer.alloc(0))).resolves.toHaveLength(0);
+});
+
+test("one gRPC connection carries more calls than HTTP/2's guard against resets allows", async () => {
+  const client = new OtlpGrpcClient((await forwarder()).grpc, grpcClientConfig.parse({ tls: { insecure: true } }));
+  onTestFinished(() => client.close());
+  const call = () => client.send(Batch.decode("traces", Buffer.alloc(0)), new AbortController().signal);
+  for (let round = 0; round < 30; round++) {
+    expect(await Promise.all(Array.from({ length: 100 }, call))).toEqual(Array(100).fill({ rejected: 0 }));
+  }
 });

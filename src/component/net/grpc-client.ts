@@ -85,10 +85,12 @@ export class OtlpGrpcClient {
     const reply = await readBody(stream, MAX_REPLY_BYTES).catch((error) => {
       // The connection may be dead with no sign of it, so the next call takes a new one.
       session.close();
+      stream.destroy();
       if (status["grpc-status"] === undefined) throw error;
       return Buffer.alloc(0);
     });
-    stream.destroy();
+    // Only a call that was refused before it was all sent is reset: servers hang up on a flood of resets.
+    if (status["grpc-status"] !== "0" && !stream.writableFinished) stream.destroy();
     requireOk(status);
     return { rejected: reply[0] === 0 ? rejectedCountOf(reply.subarray(FRAME_PREFIX_BYTES), "proto") : 0 };
   }
