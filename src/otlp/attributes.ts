@@ -133,7 +133,7 @@ export class Attributes {
     let runEnd = 0;
     this.slots.forEach((slot, index) => {
       if (typeof slot !== "number" || slot !== runEnd + 1) {
-        out.copy(wire.buf, runStart, runEnd);
+        out.copy(wire.buf, runStart, runEnd, wire.words);
         runStart = runEnd = 0;
         if (typeof slot !== "number") {
           if (slot instanceof Utf8) slot.writePair(out, number, this.names[index] as string);
@@ -145,7 +145,7 @@ export class Attributes {
       }
       runEnd = wire.at(slot).limit();
     });
-    out.copy(wire.buf, runStart, runEnd);
+    out.copy(wire.buf, runStart, runEnd, wire.words);
   }
 
   private read(index: number, exact: boolean): Value | undefined {

@@ -1,4 +1,4 @@
-import type { Wire } from "./wire.js";
+import { Output, Wire } from "./wire.js";
 
 /**
  * Attribute keys repeat endlessly, so each is decoded once and then found by its bytes. The cache is
@@ -47,4 +47,18 @@ function asPropertyName(text: string): string {
   const holder: Record<string, true> = Object.create(null);
   holder[text] = true;
   return Object.keys(holder)[0] as string;
+}
+
+const encodedKeys = new Map<string, Wire>();
+
+/** Writes a `KeyValue`'s key. Each is encoded once, as it is decoded once. */
+export function writeKey(out: Output, key: string): void {
+  let encoded = encodedKeys.get(key);
+  if (!encoded) {
+    // Memory of its own, since a slice would keep its whole pool alive.
+    encoded = new Wire(Buffer.from(Uint8Array.from(new Output().text(1, key).done()).buffer));
+    if (encodedKeys.size >= SLOTS) encodedKeys.clear();
+    if (key.length <= MAX_KEY_BYTES) encodedKeys.set(key, encoded);
+  }
+  out.copy(encoded.buf, 0, encoded.len, encoded.words);
 }

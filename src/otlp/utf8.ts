@@ -1,3 +1,4 @@
+import { writeKey } from "./keys.js";
 import { writeJsonString } from "./to-json.js";
 import { Output, type Wire } from "./wire.js";
 
@@ -40,11 +41,11 @@ export class Utf8 {
   /** @internal */
   writePair(out: Output, number: number, key: string): void {
     const { byteLength } = this;
-    out.open(number, key.length + byteLength + 6).text(1, key);
+    writeKey(out.open(number, key.length + byteLength + 6), key);
     out
       .open(2, byteLength + 2)
       .open(1, byteLength)
-      .copy(this.bytes, this.start, this.end);
+      .copy(this.bytes, this.start, this.end, this.words);
     out.ldelim().ldelim().ldelim();
   }
 }
@@ -67,7 +68,7 @@ export class JsonText {
   /** Text that is JSON already. */
   raw(json: string | Utf8): this {
     if (typeof json === "string") this.out.characters(json);
-    else this.out.copy(json.bytes, json.start, json.end);
+    else this.out.copy(json.bytes, json.start, json.end, json.words);
     return this;
   }
 

@@ -1,4 +1,4 @@
-import { internKey } from "./keys.js";
+import { internKey, writeKey } from "./keys.js";
 import { TYPES } from "./schema.js";
 import type { Output, Wire } from "./wire.js";
 
@@ -88,7 +88,7 @@ export function readPairValue(wire: Wire, exact: boolean): Value {
 }
 
 export function writePair(out: Output, number: number, key: string, value: Value): void {
-  out.open(number, key.length + expectedBytes(value) + 4).text(1, key);
+  writeKey(out.open(number, key.length + expectedBytes(value) + 4), key);
   writeValue(out, 2, value);
   out.ldelim();
 }
@@ -109,7 +109,11 @@ export function writeValue(out: Output, number: number, value: Value): void {
     out.ldelim();
   } else if (value !== null) {
     out.open(MAP);
-    for (const [key, element] of Object.entries(value)) writePair(out, 1, key, element);
+    for (const [key, element] of Object.entries(value)) {
+      // A map's keys may be data, and so are not worth remembering.
+      writeValue(out.open(1).text(1, key), 2, element);
+      out.ldelim();
+    }
     out.ldelim();
   }
   out.ldelim();

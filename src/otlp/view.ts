@@ -68,7 +68,7 @@ export abstract class View {
       out.ldelim();
     } else {
       out.uint32((number << 3) | 2).uint32(this.byteLength);
-      out.copy(this.wire.buf, this.start, this.end);
+      out.copy(this.wire.buf, this.start, this.end, this.wire.words);
     }
   }
 
@@ -84,11 +84,11 @@ export abstract class View {
       const number = tag >>> 3;
       wire.skipField(tag);
       if (number === attributesNumber || overrides?.has(number)) {
-        out.copy(wire.buf, runStart, fieldStart);
+        out.copy(wire.buf, runStart, fieldStart, wire.words);
         runStart = wire.pos;
       }
     }
-    out.copy(wire.buf, runStart, end);
+    out.copy(wire.buf, runStart, end, wire.words);
     attributes?.write(out);
     if (overrides) for (const override of overrides.values()) override.write(out);
   }
@@ -170,7 +170,7 @@ export abstract class View {
       if (tag >>> 3 === number) views.push(this.nestedView(Kind));
       else {
         wire.skipField(tag);
-        rest.copy(wire.buf, position, wire.pos);
+        rest.copy(wire.buf, position, wire.pos, wire.words);
       }
     }
     this.rebind(rest.done());

@@ -118,12 +118,20 @@ export class Output extends protobuf.BufferWriter {
     return this;
   }
 
-  copy(from: Uint8Array, start: number, end: number): void {
-    this.reserve(end - start);
+  /** `words` is a view of the same memory as `from`, with which short runs copy faster. */
+  copy(from: Uint8Array, start: number, end: number, words?: DataView): void {
+    const length = end - start;
+    if (length === 0) return;
+    this.reserve(length);
     const { buf, pos } = this;
-    if (end - start > SHORT_BYTES) buf.set(slice(from, start, end), pos);
-    else for (let index = 0; index < end - start; index++) buf[pos + index] = from[start + index] as number;
-    this.pos += end - start;
+    this.pos += length;
+    if (words && length >= 4 && length <= 4 * SHORT_BYTES) {
+      const to = this.words;
+      for (let index = 0; index + 4 < length; index += 4)
+        to.setInt32(pos + index, words.getInt32(start + index, true), true);
+      to.setInt32(pos + length - 4, words.getInt32(end - 4, true), true);
+    } else if (length > SHORT_BYTES) buf.set(slice(from, start, end), pos);
+    else for (let index = 0; index < length; index++) buf[pos + index] = from[start + index] as number;
   }
 
   /** Starts a nested message in field `number`; `ldelim` ends it. A close `expectedBytes` saves moving it then. */
