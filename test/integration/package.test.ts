@@ -6,7 +6,11 @@ import { expect, test } from "vitest";
 import { scratchFolder } from "../support/binary.js";
 import { codeBlocks, ROOT } from "../support/docs.js";
 
-const run = async (cwd, program, ...args) => (await promisify(execFile)(program, args, { cwd })).stdout;
+const run = (cwd, program, ...args) =>
+  promisify(execFile)(program, args, { cwd }).then(
+    ({ stdout }) => stdout,
+    (error) => Promise.reject(new Error(`${error.message}\n${error.stdout}`)),
+  );
 
 test("installed from its tarball without ONNX, it runs the demo and a TypeScript plugin", async () => {
   const folder = scratchFolder();
@@ -28,7 +32,7 @@ test("installed from its tarball without ONNX, it runs the demo and a TypeScript
   cpSync(join(ROOT, addon), join(folder, addon));
   const agentcol = join(folder, "node_modules/.bin/agentcol");
 
-  expect(await run(folder, agentcol, "demo")).toMatch(/<CREDIT_CARD:.*tool_loop/s);
+  expect(await run(folder, agentcol, "demo")).toMatch(/tool_loop.*<CREDIT_CARD:/s);
   expect(existsSync(join(folder, "node_modules/agentcol/config/schema.json"))).toBe(true);
 
   writeFileSync(join(folder, "drop-embeddings.ts"), codeBlocks("docs/plugins.md", "js")[0]);
