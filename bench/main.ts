@@ -49,7 +49,8 @@ async function compare(test: Case): Promise<Result> {
     const tuning = ["env", `GOGC=${test.holds ? 100 : 400}`];
     if (theirs && test.peer) rigs.push(await Rig.start("go", [...pinned, ...tuning, theirs], test, load));
     if (!test.holds)
-      for (const [side, rig] of rigs.entries()) await rig.measure(side === 0 ? 2 * options.seconds : 0.1);
+      for (const [side, rig] of rigs.entries())
+        await rig.measure(side === 0 ? (test.processors ? 4 : 2) * options.seconds : 0.1);
     for (let repeat = 0; repeat < (test.holds ? 1 : options.repeats); repeat++) {
       for (const [side, rig] of rigs.entries()) measurements[side]?.push(await rig.measure(options.seconds));
     }

@@ -3,6 +3,7 @@ import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { promisify } from "node:util";
 import { onTestFinished } from "vitest";
 import { stringify } from "yaml";
@@ -39,6 +40,8 @@ export async function startOtelcol(config, { folder = scratchFolder(), env = {},
     });
     exited.then(() => reject(new Error(`The Go Collector did not start:\n${run.stderr}`)));
   });
+  // It says that it is ready just before it listens for SIGTERM, and a signal in between ends it without draining.
+  await sleep(500);
   return run;
 }
 
