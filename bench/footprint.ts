@@ -24,7 +24,8 @@ async function startUp(): Promise<void> {
     const began = performance.now();
     const collector = await CollectorProcess.start(AGENTCOL, parse(readFileSync("collector.yaml", "utf8")));
     times.push(Math.round(performance.now() - began));
-    await sleep(2000);
+    // Long enough, the last time, for V8 to give back what start-up used.
+    if (attempt === 4) await sleep(15_000);
     idle = `${collector.residentMegabytes.toFixed(0)} MB resident, ${collector.anonymousMegabytes.toFixed(0)} MB of it anonymous`;
     await collector.remove();
   }
