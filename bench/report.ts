@@ -41,7 +41,7 @@ export function tableRow(result: Result): string {
 /** The ratios as bars on a logarithmic axis, which start where the two sides are level. */
 export function chart(results: readonly Result[]): string {
   const rows = results.filter(({ theirs, ofMemory }) => theirs.length > 0 && !ofMemory);
-  const x = (ratio: number) => Math.round(330 + 58 * Math.log2(ratio));
+  const x = (ratio: number) => Math.round(380 + 58 * Math.log2(ratio));
   const height = 50 + rows.length * 18;
   const grid = [0.5, 1, 2, 5, 10, 20, 50].map(
     (ratio) =>
