@@ -1,6 +1,5 @@
 /** Start-up time and idle memory with the default config, then memory under more traffic than it can take. */
 import { readFileSync } from "node:fs";
-import { createServer } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Command } from "commander";
 import { Pool } from "undici";
@@ -10,7 +9,7 @@ import { configFor } from "./configs.js";
 import { Load } from "./load/index.js";
 import { inventRuns } from "./load/runs.js";
 import { AGENTCOL, CollectorProcess } from "./process.js";
-import { listenAnywhere, Sink } from "./sink.js";
+import { Sink, sparePort } from "./sink.js";
 
 const { minutes } = new Command()
   .option("--minutes <number>", "how long to overload it", Number, 10)
@@ -40,9 +39,7 @@ async function overload(): Promise<void> {
     processors: { redact: null, detect: null, translate: { to: "openinference" } },
   };
   const sink = new Sink(test);
-  const probe = createServer();
-  const port = await listenAnywhere(probe);
-  probe.close();
+  const port = await sparePort();
   const collector = await CollectorProcess.start(AGENTCOL, configFor("agentcol", test, port, [await sink.listen()]));
   const load = new Load(test.load, inventRuns("english"), 100);
   const pool = new Pool(`http://127.0.0.1:${port}`, { connections: 512 });

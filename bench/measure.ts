@@ -1,11 +1,10 @@
-import { createServer } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Case } from "./case.js";
 import { type Client, connectClient } from "./client.js";
 import { configFor, type Side } from "./configs.js";
 import type { Load } from "./load/index.js";
 import { CollectorProcess } from "./process.js";
-import { listenAnywhere, Sink } from "./sink.js";
+import { Sink, sparePort } from "./sink.js";
 
 export interface Measurement {
   readonly spansPerCpuSecond: number;
@@ -33,9 +32,7 @@ export class Rig {
   static async start(side: Side, command: readonly string[], test: Case, load: Load): Promise<Rig> {
     const sinks = Array.from({ length: test.backends ?? 1 }, () => new Sink(test));
     const sinkPorts = await Promise.all(sinks.map((sink) => sink.listen()));
-    const probe = createServer();
-    const port = await listenAnywhere(probe);
-    probe.close();
+    const port = await sparePort();
     const collector = await CollectorProcess.start(command, configFor(side, test, port, sinkPorts));
     return new Rig(test, load, collector, connectClient(test, port), sinks);
   }

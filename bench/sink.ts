@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import http, { type IncomingHttpHeaders } from "node:http";
 import http2 from "node:http2";
-import type { AddressInfo, Server } from "node:net";
+import { type AddressInfo, createServer, type Server } from "node:net";
 import type { Readable } from "node:stream";
 import { Batch, CODECS, fromJson, readBody } from "agentcol";
 import { framePrefix, unframe } from "../src/otlp/grpc.js";
@@ -63,4 +63,9 @@ export class Sink {
 export async function listenAnywhere(server: Server): Promise<number> {
   await once(server.listen(0, "127.0.0.1"), "listening");
   return (server.address() as AddressInfo).port;
+}
+
+export async function sparePort(): Promise<number> {
+  const probe = createServer();
+  return listenAnywhere(probe).finally(() => probe.close());
 }

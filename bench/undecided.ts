@@ -1,13 +1,11 @@
 /** Fills the sampler with undecided agent spans, then kills it: what do they cost in memory, and in time to restart? */
-import { once } from "node:events";
-import { createServer } from "node:http";
-import type { AddressInfo } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Command } from "commander";
 import { request } from "undici";
 import { Load, type Request } from "./load/index.js";
 import { inventRuns, readRuns } from "./load/runs.js";
 import { AGENTCOL, CollectorProcess } from "./process.js";
+import { sparePort } from "./sink.js";
 
 const options = new Command("undecided")
   .option("--spans <number>", "how many to hold", Number, 1_000_000)
@@ -19,10 +17,7 @@ const options = new Command("undecided")
 
 const SENDERS = 4;
 
-const probe = createServer().listen(0, "127.0.0.1");
-await once(probe, "listening");
-const endpoint = `127.0.0.1:${(probe.address() as AddressInfo).port}`;
-probe.close();
+const endpoint = `127.0.0.1:${await sparePort()}`;
 
 const command = options.otelcol ? [options.otelcol] : AGENTCOL;
 const config = {

@@ -10,8 +10,8 @@ import { connectClient } from "../client.js";
 import { configFor, type Side } from "../configs.js";
 import { Load } from "../load/index.js";
 import { AGENTCOL, CollectorProcess } from "../process.js";
-import { Sink } from "../sink.js";
-import { median, readOptions, sendUntil, sparePort, whole } from "./rig.js";
+import { Sink, sparePort } from "../sink.js";
+import { median, readOptions, sendUntil, whole } from "./rig.js";
 
 const { pattern, runs, seconds, repeats } = readOptions("kafka");
 const DELIVERY_DEADLINE = 120_000;

@@ -1,9 +1,7 @@
-import { createServer } from "node:net";
 import { Command } from "commander";
 import type { Client } from "../client.js";
 import type { Load } from "../load/index.js";
 import { inventRuns, readRuns } from "../load/runs.js";
-import { listenAnywhere } from "../sink.js";
 
 export function readOptions(name: string) {
   const program = new Command(name)
@@ -15,11 +13,6 @@ export function readOptions(name: string) {
   const { runs, seconds, repeats } = program.opts<{ runs?: string; seconds: number; repeats: number }>();
   const pattern = new RegExp(program.processedArgs[0]);
   return { pattern, seconds, repeats, runs: runs ? readRuns(runs) : inventRuns("english") };
-}
-
-export async function sparePort(): Promise<number> {
-  const probe = createServer();
-  return listenAnywhere(probe).finally(() => probe.close());
 }
 
 let round = 0;

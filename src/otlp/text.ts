@@ -1,6 +1,6 @@
 import { internKey } from "./keys.js";
 import { DELIMITED, type Field, type MessageType, TYPES } from "./schema.js";
-import { Output, type Wire } from "./wire.js";
+import { Output, varintWidth, type Wire } from "./wire.js";
 
 const KEY = TYPES.KeyValue.byName.get("key") as Field;
 const STRING_VALUE = TYPES.AnyValue.byName.get("stringValue") as Field;
@@ -116,13 +116,11 @@ function visit(wire: Wire, end: number, type: MessageType, editor: TextEditor, t
   return changes;
 }
 
-const varintLength = (value: number) => Math.ceil((32 - Math.clz32(value | 1)) / 7);
-
 function lengthWith(start: number, end: number, parts: readonly (Change | Patch)[]): number {
   let length = end - start;
   for (const part of parts) {
     if ("bytes" in part) length += part.bytes.length - (part.end - part.start);
-    else length += varintLength(part.tag) + varintLength(part.length) + part.length - (part.end - part.position);
+    else length += varintWidth(part.tag) + varintWidth(part.length) + part.length - (part.end - part.position);
   }
   return length;
 }

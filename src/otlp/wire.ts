@@ -195,7 +195,7 @@ export class Output extends protobuf.BufferWriter {
   }
 }
 
-function varintWidth(value: number): number {
+export function varintWidth(value: number): number {
   return value < 0x80 ? 1 : value < 0x4000 ? 2 : value < 0x200000 ? 3 : value < 0x10000000 ? 4 : 5;
 }
 

@@ -30,10 +30,6 @@ export class MemoryBudget {
     this.limit = limits.length > 0 ? Math.min(...limits) : available * DEFAULT_SHARE;
   }
 
-  get bytesInFlight(): number {
-    return this.inFlight;
-  }
-
   lease(): MemoryLease {
     let held = 0;
     const lease: MemoryLease = {
